@@ -1,0 +1,84 @@
+VERSION ?= dev
+IMAGE ?= localhost/gleaner:dev
+ARCH ?= $(shell go env GOHOSTARCH)
+
+export CGO_ENABLED := 0
+BIN := $(CURDIR)/.tools/bin
+BUILD := go build -ldflags '-s -w -X gleaner.dev/gleaner/internal/version.Version=$(VERSION)'
+PACK := go run ./hack/image -arch $(ARCH)
+CLUSTER := hack/lab/cluster.sh
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: help build image generate tools lab demo demo-stop clean \
+	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-e2e
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
+
+demo: ## Run the quick start in a sealed cluster and query its store
+	@$(CLUSTER) check || { echo "README.md has the few steps for kind or an existing cluster."; exit 1; }
+	@$(MAKE) lab
+	@hack/lab/demo.sh
+
+demo-stop: ## Stop the demo's cluster
+	$(CLUSTER) down demo
+
+build: ## Build the programs into bin/
+	$(BUILD) -o bin/ ./cmd/...
+
+image: ## Build dist/gleaner.tar and the examples' dist/sample-app.tar
+	@echo "==> Building the images; the first build takes several minutes"
+	GOOS=linux GOARCH=$(ARCH) $(BUILD) -o dist/$(ARCH)/ ./cmd/... ./examples/sample-app
+	$(PACK) -tag $(IMAGE) -output dist/gleaner.tar -entrypoint gleaner-operator $(patsubst cmd/%,dist/$(ARCH)/%,$(wildcard cmd/*))
+	$(PACK) -tag localhost/sample-app:dev -output dist/sample-app.tar -entrypoint sample-app dist/$(ARCH)/sample-app
+
+generate: ## Regenerate the deep-copy code and the CRDs
+	hack/generate.sh
+
+tools: ## Fetch what tests and the demo run into .tools/bin
+	@hack/tools.sh lint test $(if $(filter Linux,$(shell uname -s)),cluster)
+
+lab: ## Prepare the programs and images of the sealed cluster
+	@hack/tools.sh cluster
+	@$(MAKE) image
+	hack/lab/images.sh
+
+test: lint vet check-generated test-race test-e2e ## Run every check and all three test tiers
+
+lint: ## Lint the Go code and the chart
+	@hack/tools.sh lint
+	"$(BIN)/golangci-lint" run ./...
+	"$(BIN)/helm" lint --quiet --strict deploy/chart
+
+vet: ## Run go vet
+	go vet -tags e2e ./...
+
+check-generated: ## Check that generated files are current
+	hack/check-generated.sh
+
+test-short: ## Run the unit tier alone
+	@hack/tools.sh test
+	go test -short ./...
+
+test-race: ## Run the unit and controller tiers under the race detector
+	@hack/tools.sh test
+	CGO_ENABLED=1 go test -race -timeout 20m ./...
+
+test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
+	@if $(CLUSTER) check; then $(MAKE) lab && hack/lab/e2e.sh -test.v -test.run '$(RUN)'; \
+	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
+
+bench: bench-go bench-e2e ## Run every benchmark
+
+bench-go: ## Run the packages' own benchmarks
+	@hack/tools.sh test
+	go test -p 1 -run '^$$' -bench . -benchmem -timeout 60m ./...
+
+bench-e2e: ## Time a new ServiceMonitor's first sample, in a sealed cluster
+	@$(CLUSTER) check
+	@$(MAKE) lab
+	hack/lab/e2e.sh -test.run '^$$' -test.bench . -test.benchtime 1x
+
+clean: ## Remove what was built
+	rm -rf bin dist

@@ -1,0 +1,115 @@
+// Command image packs programs into a container image archive, with no Docker.
+//
+//	image -tag NAME -output FILE -entrypoint PROGRAM [-library FILE]... PROGRAM...
+//
+// The same input gives the same archive, which ctr, docker, kind and crane can load.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/static"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/google/renameio/v2"
+)
+
+const binFolder = "/usr/local/bin"
+
+type recipe struct {
+	tag, output, entrypoint, arch string
+	programs, libraries           []string
+}
+
+func main() {
+	log.SetFlags(0)
+	var r recipe
+	flag.StringVar(&r.tag, "tag", "", "`Name` of the image.")
+	flag.StringVar(&r.output, "output", "", "Archive `file` to write.")
+	flag.StringVar(&r.entrypoint, "entrypoint", "", "Name of the `program` to start.")
+	flag.StringVar(&r.arch, "arch", runtime.GOARCH, "`Architecture` that the programs were built for.")
+	flag.Func("library", "Shared library `file` to include at its own path; may repeat.", func(file string) error {
+		r.libraries = append(r.libraries, file)
+		return nil
+	})
+	flag.Parse()
+	r.programs = flag.Args()
+	if err := r.write(); err != nil {
+		log.Fatalf("image %s: %v", r.tag, err)
+	}
+}
+
+// write leaves the archive alone if it already holds this image.
+func (r recipe) write() error {
+	tag, err := name.NewTag(r.tag)
+	if err != nil {
+		return err
+	}
+	image, err := r.image()
+	if err != nil {
+		return err
+	}
+	id, err := image.ConfigName()
+	if err != nil {
+		return err
+	}
+	old, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(r.output) })
+	if err == nil && len(old) == 1 && old[0].Config == id.String() && slices.Contains(old[0].RepoTags, r.tag) {
+		return nil
+	}
+
+	file, err := renameio.NewPendingFile(r.output, renameio.WithPermissions(0o644), renameio.WithTempDir(filepath.Dir(r.output)))
+	if err != nil {
+		return err
+	}
+	if err := tarball.Write(tag, image, file); err != nil {
+		return errors.Join(err, file.Cleanup())
+	}
+	return file.CloseAtomicallyReplace()
+}
+
+func (r recipe) image() (v1.Image, error) {
+	sources := map[string]string{}
+	for _, program := range r.programs {
+		sources[path.Join(binFolder, filepath.Base(program))] = program
+	}
+	for _, library := range r.libraries {
+		sources[library] = library
+	}
+	entrypoint := path.Join(binFolder, r.entrypoint)
+	if sources[entrypoint] == "" {
+		return nil, fmt.Errorf("the entrypoint %q is not among the programs", r.entrypoint)
+	}
+	files, err := rootFS(sources)
+	if err != nil {
+		return nil, err
+	}
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: r.arch,
+		RootFS:       v1.RootFS{Type: "layers"},
+		Config: v1.Config{
+			Entrypoint: []string{entrypoint},
+			Env:        []string{"PATH=" + binFolder},
+			User:       "65532:65532", // Numeric, so that the kubelet can verify runAsNonRoot.
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Compressing would take longer than everything else; a push to a registry does it.
+	return mutate.AppendLayers(base, static.NewLayer(files, types.DockerUncompressedLayer))
+}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Runs the quick start in a sealed cluster, and shows what reached the store.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+inside() { hack/lab/cluster.sh run demo "$@"; }
+
+show() {
+  printf '\n%s\n  %s\n' "$1" "$2"
+  inside dist/lab/query "http://$store:9090" "$2"
+}
+
+echo "==> Starting a sealed one-node cluster"
+hack/lab/cluster.sh up demo
+trap 'echo "The demo failed. Its logs are in .lab/demo/log, and make demo-stop ends its cluster." >&2' ERR
+set -E
+inside hack/lab/quickstart.sh
+
+echo "==> Querying the store"
+store=$(inside kubectl --namespace monitoring get service store --output 'jsonpath={.spec.clusterIP}')
+show "The sample application: requests served" 'sum by (job, pod) (sample_requests_total)'
+show "The kubelet: pods running" 'sum by (job, node) (kubelet_running_pods)'
+show "cAdvisor: memory in use, in MiB" \
+  'sort_desc(round(sum by (namespace, pod) (container_memory_working_set_bytes{container!=""}) / 2^20))'
+show "Every target: 1 means that the last scrape worked" 'sum by (cluster, job, instance, metrics_path) (up)'
+
+cat <<TEXT
+
+The cluster keeps running. It has no route out, so commands run inside it, as root:
+
+  hack/lab/cluster.sh run demo kubectl get grafanaagents,pods --all-namespaces
+  hack/lab/cluster.sh run demo dist/lab/query http://$store:9090 'count by (job) (up)'
+  hack/lab/cluster.sh run demo bash      # a shell where kubectl and helm point at it
+
+Stop it with:
+
+  make demo-stop
+TEXT

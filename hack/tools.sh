@@ -1,0 +1,159 @@
+#!/usr/bin/env bash
+# Puts the programs that tests and the demo need in .tools/bin. It installs nothing
+# system-wide and starts no service. To change a version, edit it here.
+#
+#   hack/tools.sh lint      the linter and Helm
+#   hack/tools.sh test      what the unit and controller tiers run
+#   hack/tools.sh cluster   what the sealed cluster runs (Linux only)
+set -euo pipefail
+
+kubernetes=1.34.3 etcd=3.4.16 helm=4.2.0 golangci_lint=2.12.2 setup_envtest=0.25.3
+# With apt, these four come at the distribution's version instead.
+prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0
+
+tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+bin=$tools/bin
+os=$(go env GOHOSTOS) arch=$(go env GOHOSTARCH)
+PATH=$PATH:/usr/sbin:/sbin
+
+have() { command -v "$1" >/dev/null; }
+have_conda() { [[ $os/$arch == linux/amd64 ]] && have micromamba; }
+have_apt() { have apt-get && have dpkg; }
+
+# link PROGRAM FOLDER finds the program below the folder.
+link() {
+  local path
+  path=$(find "$2" -name "$1" -type f -perm -u+x ! -path "$2/etc/*" | sed -n 1p)
+  [[ -n $path ]] || { echo "$2 holds no program named $1" >&2; exit 1; }
+  ln -sf "$path" "$bin/$1"
+}
+
+# from_conda PROGRAM PACKAGE VERSION
+from_conda() {
+  local prefix=$tools/conda/$2
+  [[ -x $prefix/bin/$1 ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$2=$3"
+  link "$1" "$prefix/bin"
+}
+
+# Package lists and downloads are our own, so this needs no root and no earlier `apt-get update`.
+private_apt() {
+  apt-get -qq -o Dir::State::Lists="$tools/apt/lists" -o Dir::Cache="$tools/apt" \
+    -o Dir::Cache::Archives="$tools/apt/archives" -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+# from_apt PROGRAM PACKAGE unpacks the package, and those it depends on that the machine lacks.
+from_apt() {
+  local root=$tools/deb/$2 deb
+  if [[ ! -d $root ]]; then
+    rm -rf "$tools/apt/archives"
+    mkdir -p "$tools"/apt/{lists,archives}/partial "$root.partial"
+    [[ -n ${apt_updated:-} ]] || private_apt update
+    apt_updated=1
+    private_apt install --download-only --reinstall --no-install-recommends "$2"
+    for deb in "$tools"/apt/archives/*.deb; do dpkg -x "$deb" "$root.partial"; done
+    mv "$root.partial" "$root"
+  fi
+  link "$1" "$root"
+}
+
+# from_system PROGRAM PACKAGE prefers the machine's own copy of a program that needs shared libraries.
+from_system() {
+  if have "$1"; then
+    ln -sf "$(command -v "$1")" "$bin/$1"
+  elif have_apt; then
+    from_apt "$1" "$2"
+    local path libraries
+    path=$(readlink "$bin/$1")
+    libraries=$(find "$tools/deb/$2" -type d -path '*/lib/*-linux-gnu' | paste -sd:)
+    rm "$bin/$1"
+    printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$libraries" "$path" >"$bin/$1"
+    chmod +x "$bin/$1"
+  else
+    echo "The sealed cluster needs $1: install your distribution's $2 package." >&2
+    exit 1
+  fi
+}
+
+# from_release PROGRAM URL downloads the program, or a gzipped archive that holds it, from its makers.
+from_release() {
+  local folder=$tools/release/${2##*/}
+  if [[ ! -d $folder ]]; then
+    mkdir -p "$folder.partial"
+    case $2 in
+    *gz) curl --fail --location --progress-bar "$2" | tar -xz -C "$folder.partial" ;;
+    *) curl --fail --location --progress-bar --output "$folder.partial/$1" "$2" && chmod +x "$folder.partial/$1" ;;
+    esac || exit 1
+    mv "$folder.partial" "$folder"
+  fi
+  link "$1" "$folder"
+}
+
+from_setup_envtest() {
+  local assets
+  assets=$(go run "sigs.k8s.io/controller-runtime/tools/setup-envtest@v$setup_envtest" \
+    use "${kubernetes%.*}.x" --bin-dir "$tools/envtest" -p path)
+  link "$1" "$assets"
+}
+
+fetch() {
+  local source=release github=https://github.com
+  case $1 in
+  kube* | etcd | helm | golangci-lint) if have_conda; then source=conda; fi ;;
+  *) if have_apt; then source=apt; fi ;;
+  esac
+  case $1:$source in
+  kubectl:conda) from_conda "$1" kubernetes-client $kubernetes ;;
+  kube*:conda) from_conda "$1" kubernetes-server $kubernetes ;;
+  etcd:conda) from_conda "$1" etcd $etcd ;;
+  helm:conda) from_conda "$1" kubernetes-helm $helm ;;
+  golangci-lint:conda) from_conda "$1" golangci-lint $golangci_lint ;;
+
+  ip:*) from_system ip iproute2 ;;
+  nft:*) from_system nft nftables ;;
+  openssl:*) from_system openssl openssl ;;
+  prometheus:apt | runc:apt) from_apt "$1" "$1" ;;
+  containerd*:apt | ctr:apt) from_apt "$1" containerd ;;
+  bridge:apt | host-local:apt | loopback:apt) from_apt "$1" containernetworking-plugins ;;
+
+  kube-apiserver:* | etcd:*) from_setup_envtest "$1" ;;
+  helm:*) GOBIN=$bin go install helm.sh/helm/v4/cmd/helm@v$helm ;;
+  golangci-lint:*) GOBIN=$bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint ;;
+  kube*) from_release "$1" "https://dl.k8s.io/release/v$kubernetes/bin/$os/$arch/$1" ;;
+  prometheus:*) from_release "$1" "$github/prometheus/prometheus/releases/download/v$prometheus/prometheus-$prometheus.$os-$arch.tar.gz" ;;
+  runc:*) from_release "$1" "$github/opencontainers/runc/releases/download/v$runc/runc.$arch" ;;
+  containerd* | ctr:*) from_release "$1" "$github/containerd/containerd/releases/download/v$containerd/containerd-$containerd-linux-$arch.tar.gz" ;;
+  bridge:* | host-local:* | loopback:*) from_release "$1" "$github/containernetworking/plugins/releases/download/v$cni/cni-plugins-linux-$arch-v$cni.tgz" ;;
+  esac
+}
+
+need() {
+  for program; do
+    [[ ! -x $bin/$program ]] || continue
+    echo "==> Fetching $program into .tools/bin"
+    fetch "$program"
+  done
+}
+
+versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $tools"
+if [[ $(cat "$tools/versions" 2>/dev/null) != "$versions" ]]; then
+  [[ ! -d $tools ]] || chmod -R u+w "$tools" # setup-envtest leaves read-only folders.
+  rm -rf "$tools"
+  mkdir -p "$bin"
+  echo "$versions" >"$tools/versions"
+fi
+
+for group; do
+  case $group in
+  lint) need golangci-lint helm ;;
+  test)
+    need helm prometheus
+    [[ -n ${KUBEBUILDER_ASSETS:-} ]] || need kube-apiserver etcd
+    ;;
+  cluster)
+    need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus \
+      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl
+    ;;
+  *) echo "unknown group $group: use lint, test or cluster" >&2; exit 2 ;;
+  esac
+done
