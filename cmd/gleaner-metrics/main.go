@@ -1,0 +1,113 @@
+// Command gleaner-metrics discovers targets, scrapes them and remote-writes their samples.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/prometheus/client_golang/prometheus"
+	_ "github.com/prometheus/prometheus/discovery/install"
+	"golang.org/x/sync/errgroup"
+
+	"gleaner.dev/gleaner/internal/logging"
+	"gleaner.dev/gleaner/internal/metrics/collector"
+	"gleaner.dev/gleaner/internal/metrics/configfile"
+	"gleaner.dev/gleaner/internal/version"
+)
+
+// source supplies the collector's Config.
+type source interface {
+	// Run calls apply with each Config until ctx ends.
+	Run(ctx context.Context, apply func(collector.Config) error) error
+	// Reload answers SIGHUP and POST /-/reload.
+	Reload() error
+}
+
+type options struct {
+	configFile    string
+	storagePath   string
+	maxBytes      int64
+	listenAddress string
+}
+
+func main() {
+	var opts options
+	flag.StringVar(&opts.configFile, "config.file", "", "Prometheus configuration `file` to run.")
+	flag.StringVar(&opts.storagePath, "storage.path", "", "`Directory` for the queues. Required.")
+	flag.Int64Var(&opts.maxBytes, "storage.max-bytes", 0, "Cap on all queues together, in `bytes`. 0 derives it from the volume.")
+	flag.StringVar(&opts.listenAddress, "web.listen-address", "127.0.0.1:8080", "`Address` for metrics, health and targets.")
+	showVersion := flag.Bool("version", false, "Print the version and exit.")
+	logFlags := logging.AddFlags(flag.CommandLine)
+	flag.Parse()
+	if *showVersion {
+		fmt.Println("gleaner-metrics", version.Version)
+		return
+	}
+	logger := logFlags.Install()
+	if err := run(opts, logger); err != nil {
+		logger.Error("Cannot run", "err", err)
+		os.Exit(1)
+	}
+}
+
+// chooseSource picks where the Config comes from. A source may add its own pages to the mux.
+func chooseSource(opts options, _ *http.ServeMux, logger *slog.Logger) (source, error) {
+	if opts.configFile == "" {
+		return nil, errors.New("--config.file is required")
+	}
+	return configfile.New(opts.configFile, logger), nil
+}
+
+func run(opts options, logger *slog.Logger) error {
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q: every setting is a flag", flag.Arg(0))
+	case opts.storagePath == "":
+		return errors.New("--storage.path is required")
+	case opts.maxBytes < 0:
+		return errors.New("--storage.max-bytes cannot be negative")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal cuts the drain short.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+
+	mux := http.NewServeMux()
+	src, err := chooseSource(opts, mux, logger)
+	if err != nil {
+		return err
+	}
+	metrics, err := collector.New(collector.Options{
+		StoragePath:     opts.storagePath,
+		MaxStorageBytes: opts.maxBytes,
+		Logger:          logger,
+		Registerer:      prometheus.DefaultRegisterer,
+	})
+	if err != nil {
+		return err
+	}
+	reloads := newReloader(src, logger)
+	addRoutes(mux, metrics, reloads)
+	server, err := serve(ctx, opts.listenAddress, mux, logger)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return metrics.Run(ctx) })
+	group.Go(func() error { return src.Run(ctx, metrics.Apply) })
+	group.Go(func() error {
+		reloads.onSignal(ctx, hangups)
+		return nil
+	})
+	return group.Wait()
+}

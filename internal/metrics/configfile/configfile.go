@@ -1,0 +1,158 @@
+// Package configfile runs the collector from a Prometheus configuration file.
+package configfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"runtime/debug"
+	"strconv"
+	"sync"
+
+	"github.com/prometheus/prometheus/config"
+
+	"gleaner.dev/gleaner/internal/metrics/collector"
+)
+
+// InstanceID names the one instance that a file describes.
+const InstanceID = "default"
+
+// Source reads a file at the start and on each Reload.
+type Source struct {
+	path   string
+	logger *slog.Logger
+	notice sync.Once
+
+	mu       sync.Mutex
+	apply    func(collector.Config) error
+	revision int
+	jobs     map[string]loadedJob
+}
+
+type loadedJob struct {
+	revision string
+	pristine *config.ScrapeConfig
+}
+
+// New returns a source for the file at path.
+func New(path string, logger *slog.Logger) *Source {
+	return &Source{path: path, logger: logger}
+}
+
+// Run applies the file and waits for ctx to end. It fails if the file is invalid. A job or
+// destination that cannot start is only logged, as the collector retries it.
+func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) error {
+	if err := s.start(apply); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (s *Source) start(apply func(collector.Config) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	desired, err := s.load()
+	if err != nil {
+		return err
+	}
+	s.apply = apply
+	if err := apply(desired); err != nil {
+		s.logger.Error("Part of the configuration is not running", "err", err)
+	}
+	return nil
+}
+
+// Reload applies the file again. An invalid file changes nothing.
+func (s *Source) Reload() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.apply == nil {
+		return errors.New("the configuration file has not been loaded yet")
+	}
+	desired, err := s.load()
+	if err != nil {
+		return err
+	}
+	return s.apply(desired)
+}
+
+func (s *Source) load() (collector.Config, error) {
+	file, scrapes, err := read(s.path, s.logger)
+	if err != nil {
+		return collector.Config{}, err
+	}
+	// Running a job fills caches inside its configuration, so changes are found on a second copy.
+	_, pristine, err := read(s.path, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return collector.Config{}, err
+	}
+	if !reflect.DeepEqual(scrapes, pristine) {
+		s.jobs = nil // The file changed between the two reads, so no job is known to be as it was.
+	}
+	s.notice.Do(func() { s.noteUnused(file) })
+	if file.Runtime.GoGC != 0 {
+		debug.SetGCPercent(file.Runtime.GoGC)
+	}
+	s.revision++
+	instance := collector.Instance{
+		ID:             InstanceID,
+		Revision:       strconv.Itoa(s.revision),
+		ExternalLabels: file.GlobalConfig.ExternalLabels,
+		RemoteWrite:    file.RemoteWriteConfigs,
+	}
+	loaded := make(map[string]loadedJob, len(pristine))
+	for _, scrape := range pristine {
+		job := s.jobs[scrape.JobName]
+		if !reflect.DeepEqual(job.pristine, scrape) {
+			job = loadedJob{revision: instance.Revision, pristine: scrape}
+		}
+		loaded[scrape.JobName] = job
+	}
+	s.jobs = loaded
+	for _, scrape := range scrapes {
+		instance.Jobs = append(instance.Jobs, collector.Job{Revision: loaded[scrape.JobName].revision, Scrape: scrape})
+	}
+	return collector.Config{Instances: []collector.Instance{instance}}, nil
+}
+
+func read(path string, logger *slog.Logger) (*config.Config, []*config.ScrapeConfig, error) {
+	const agentMode = true
+	file, err := config.LoadFile(path, agentMode, logger)
+	if err != nil {
+		return nil, nil, fmt.Errorf("load the configuration: %w", err)
+	}
+	scrapes, err := file.GetScrapeConfigs()
+	if err != nil {
+		return nil, nil, fmt.Errorf("load scrape_config_files: %w", err)
+	}
+	return file, scrapes, nil
+}
+
+// noteUnused names the settings that have no counterpart here.
+func (s *Source) noteUnused(file *config.Config) {
+	var unused []string
+	note := func(field string, set bool) {
+		if set {
+			unused = append(unused, field)
+		}
+	}
+	for i, write := range file.RemoteWriteConfigs {
+		prefix := fmt.Sprintf("remote_write[%d].queue_config.", i)
+		note(prefix+"capacity", write.QueueConfig.Capacity != config.DefaultQueueConfig.Capacity)
+		note(prefix+"min_shards", write.QueueConfig.MinShards != config.DefaultQueueConfig.MinShards)
+	}
+	note("global.query_log_file", file.GlobalConfig.QueryLogFile != "")
+	note("runtime.log_level", file.Runtime.LogLevel != config.DefaultRuntimeConfig.LogLevel)
+	note("tracing", file.TracingConfig.Endpoint != "")
+	note("otlp", !reflect.DeepEqual(file.OTLPConfig, config.DefaultOTLPConfig))
+	note("storage", file.StorageConfig.ExemplarsConfig != nil || file.StorageConfig.TSDBConfig.OutOfOrderTimeWindow != 0)
+	if len(unused) > 0 {
+		s.logger.Warn("These settings have no effect in gleaner-metrics and can be removed", "settings", unused)
+	}
+	if len(file.RemoteWriteConfigs) == 0 {
+		s.logger.Warn("The configuration has no remote_write, so samples go nowhere")
+	}
+}
