@@ -44,7 +44,7 @@ kind: ServiceMonitor
 metadata:
   name: sample-app
   namespace: sample
-  labels: {instance: primary}
+  labels: {instance: primary, app: sample-app}
 spec:
   selector:
     matchLabels: {app: sample-app}

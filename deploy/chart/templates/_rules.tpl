@@ -1,0 +1,91 @@
+{{/* In every watched namespace. */}}
+{{- define "gleaner.rules.agents" }}
+- apiGroups: [monitoring.grafana.com]
+  resources: [grafanaagents, metricsinstances]
+  verbs: [get, list, watch]
+- apiGroups: [monitoring.grafana.com]
+  resources: [grafanaagents/status, metricsinstances/status]
+  verbs: [patch]
+# Some clusters ask this of whoever sets a blocking owner reference.
+- apiGroups: [monitoring.grafana.com]
+  resources: [grafanaagents/finalizers]
+  verbs: [update]
+- apiGroups: [monitoring.coreos.com]
+  resources: [servicemonitors, podmonitors, probes]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [secrets, services]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, patch, delete]
+# Each collector gets a Role that names only the Secrets of its plan.
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [roles, rolebindings]
+  verbs: [get, list, watch, create, patch, delete]
+# Pods are only ever created as a dry run, to vet a template before a rollout.
+- apiGroups: [""]
+  resources: [pods, events]
+  verbs: [list, watch, create]
+- apiGroups: [authorization.k8s.io]
+  resources: [localsubjectaccessreviews]
+  verbs: [create]
+{{- end }}
+
+{{/* To match namespace selectors, and to follow what each agent's ServiceAccount may do. */}}
+{{- define "gleaner.rules.cluster" }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterroles, clusterrolebindings]
+  verbs: [list, watch]
+{{- end }}
+
+{{- define "gleaner.rules.leader-election" }}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [gleaner-operator]
+  verbs: [get, update]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{- end }}
+
+{{- define "gleaner.rules.kubelet-nodes" }}
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list, watch]
+{{- end }}
+
+{{/* A kind that is switched off can still be read and deleted, so that what it left behind goes. */}}
+{{- define "gleaner.rules.kubelet-service" }}
+{{- with .Values.kubeletService }}
+- apiGroups: [""]
+  resources: [services{{ if .endpoints }}, endpoints{{ end }}]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [services]
+  resourceNames: [{{ .name | quote }}]
+  verbs: [get, list, watch, update]
+- apiGroups: [""]
+  resources: [endpoints]
+  resourceNames: [{{ .name | quote }}]
+  verbs: [get, list, watch, delete{{ if .endpoints }}, update{{ end }}]
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [get, list, watch, delete{{ if .endpointSlices }}, create, update{{ end }}]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+{{- end }}
+{{- end }}

@@ -1,0 +1,20 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ include "gleaner.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "gleaner.labels" . | nindent 4 }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+
+{{- include "gleaner.grant" (list . "cluster" "") }}
+{{- include "gleaner.grant" (list . "leader-election" .Release.Namespace) }}
+{{- range .Values.namespaces | default (list "") }}
+{{- include "gleaner.grant" (list $ "agents" .) }}
+{{- end }}
+
+{{- if .Values.kubeletService.enabled }}
+{{- include "gleaner.grant" (list . "kubelet-nodes" "") }}
+{{- include "gleaner.grant" (list . "kubelet-service" .Values.kubeletService.namespace) }}
+{{- end }}
