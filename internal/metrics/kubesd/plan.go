@@ -70,6 +70,9 @@ func (p *planner) planView(v *view) {
 			var known bool
 			next.handWritten, known = p.choose(v, []*resource{handWrittenEndpoints})
 			settled = settled && known
+			if next.handWritten != nil && next.handWritten.refused() {
+				next.handWritten = nil // Their mirrors are still kept current.
+			}
 		}
 	}
 	if !allowed {
