@@ -50,8 +50,10 @@ func (o outcome) overflowsMirror() bool {
 // reporter tells of each fault when it begins, and not on later passes.
 type reporter struct {
 	events record.EventRecorder
+	// last is the last pass that had a Service to put Events on.
 	last   outcome
 	passed bool
+	logged map[string]string
 }
 
 func (r *reporter) report(ctx context.Context, service *corev1.Service, now outcome) {
@@ -69,11 +71,15 @@ func (r *reporter) report(ctx context.Context, service *corev1.Service, now outc
 
 	var fresh []string
 	for _, node := range slices.Sorted(maps.Keys(now.skipped)) {
-		if cause := now.skipped[node]; cause != r.last.skipped[node] {
+		cause := now.skipped[node]
+		if cause != r.logged[node] {
 			logger.Info("Skipped a Node", "node", node, "cause", cause)
+		}
+		if cause != r.last.skipped[node] {
 			fresh = append(fresh, fmt.Sprintf("Node %s: %s", node, cause))
 		}
 	}
+	r.logged = now.skipped
 	if len(fresh) > nodesPerEvent {
 		fresh = append(fresh[:nodesPerEvent], fmt.Sprintf("%d more in the operator's log", len(fresh)-nodesPerEvent))
 	}
