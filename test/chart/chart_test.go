@@ -37,6 +37,11 @@ type release []object
 
 func helmTemplate(t *testing.T, args ...string) (manifests []byte, messages string, err error) {
 	t.Helper()
+	// Go's test cache notices a change only in files that the test itself has looked at.
+	for _, pattern := range []string{"deploy/chart/*", "deploy/chart/*/*", "test/chart/testdata/*"} {
+		_, err := filepath.Glob(testenv.Path(t, pattern))
+		require.NoError(t, err)
+	}
 	command := exec.Command(testenv.Path(t, ".tools/bin/helm"),
 		append([]string{"template", "gleaner", testenv.Path(t, "deploy/chart"), "--namespace=ops"}, args...)...)
 	var stderr strings.Builder

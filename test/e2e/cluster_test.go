@@ -1,0 +1,146 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+)
+
+const (
+	nodeName = "node-0"
+	nodeIP   = "10.200.0.1"
+	// patience is far more than any step needs, even on a machine that is also compiling.
+	patience = 3 * time.Minute
+)
+
+var cluster client.Client
+
+func TestMain(m *testing.M) {
+	if err := connect(); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+}
+
+// connect refuses any cluster but the sealed one, as the tests scale the operator and kill containers.
+func connect() error {
+	lab := os.Getenv("GLEANER_LAB")
+	if host, _ := os.Hostname(); lab == "" || host != nodeName {
+		return fmt.Errorf("%s is not the sealed cluster's node: use make test-e2e", host)
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", lab+"/kubeconfig")
+	if err != nil {
+		return err
+	}
+	config.QPS = -1
+	ctrllog.SetLogger(logr.Discard())
+	kinds := runtime.NewSchemeBuilder(promv1.AddToScheme, v1alpha1.AddToScheme)
+	if err := kinds.AddToScheme(scheme.Scheme); err != nil {
+		return err
+	}
+	if cluster, err = client.New(config, client.Options{}); err != nil {
+		return err
+	}
+	return connectStore()
+}
+
+func named(namespace, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: namespace, Name: name}
+}
+
+func create(t testing.TB, objects ...client.Object) {
+	t.Helper()
+	for _, object := range objects {
+		require.NoError(t, cluster.Create(t.Context(), object))
+	}
+}
+
+// get fills in the object that its namespace and name point to.
+func get[T client.Object](t require.TestingT, object T) T {
+	require.NoError(t, cluster.Get(context.Background(), client.ObjectKeyFromObject(object), object))
+	return object
+}
+
+// edit stores what change does to the object.
+func edit(t testing.TB, object client.Object, change func()) {
+	t.Helper()
+	before := object.DeepCopyObject().(client.Object)
+	change()
+	require.NoError(t, cluster.Patch(t.Context(), object, client.MergeFrom(before)))
+}
+
+func eventually(t testing.TB, what string, check func(c *assert.CollectT)) {
+	t.Helper()
+	require.EventuallyWithT(t, check, patience, 250*time.Millisecond, "waiting until "+what)
+}
+
+// run returns the output of a command that must succeed.
+func run(t require.TestingT, program string, args ...string) string {
+	output, err := exec.Command(program, args...).CombinedOutput()
+	require.NoError(t, err, "%s %s\n%s", program, strings.Join(args, " "), output)
+	return string(output)
+}
+
+// requireDenied checks that the ServiceAccount, given as NAMESPACE:NAME, lacks a permission.
+func requireDenied(t testing.TB, account, verb, resource, namespace string) {
+	t.Helper()
+	answer, _ := exec.Command("kubectl", "auth", "can-i", verb, resource,
+		"--namespace", namespace, "--as", "system:serviceaccount:"+account).Output()
+	require.Equal(t, "no\n", string(answer))
+}
+
+func pods(t require.TestingT, namespace string, selector client.MatchingLabels) []corev1.Pod {
+	var list corev1.PodList
+	require.NoError(t, cluster.List(context.Background(), &list, client.InNamespace(namespace), selector))
+	return list.Items
+}
+
+func only[T any](t require.TestingT, items []T) T {
+	require.Len(t, items, 1)
+	return items[0]
+}
+
+// containerID is containerd's name for the pod's one container.
+func containerID(t testing.TB, pod corev1.Pod) string {
+	t.Helper()
+	return strings.TrimPrefix(only(t, pod.Status.ContainerStatuses).ContainerID, "containerd://")
+}
+
+// explainFailure logs the state of a namespace and of the operator if the test fails.
+func explainFailure(t testing.TB, namespace string) {
+	t.Cleanup(func() {
+		if !t.Failed() {
+			return
+		}
+		for _, command := range []string{
+			"get grafanaagents,metricsinstances --output wide --namespace " + namespace,
+			"get pods,events --namespace " + namespace,
+			"logs --tail 20 --selector app.kubernetes.io/name=grafana-agent --namespace " + namespace,
+			"logs --tail 20 --selector app.kubernetes.io/name=gleaner-operator --namespace " + operatorNamespace,
+		} {
+			output, _ := exec.Command("kubectl", strings.Fields(command)...).CombinedOutput()
+			t.Logf("kubectl %s\n%s", command, output)
+		}
+	})
+}
