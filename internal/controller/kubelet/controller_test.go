@@ -192,7 +192,7 @@ func testStaleCache(t *testing.T, s *site) {
 
 func testEndpointsForbidden(_ *testing.T, s *site) {
 	s.allow("limited", true, nodeRule)
-	s.allow("limited", false, serviceRule, sliceRule, eventRule)
+	s.allow("limited", false, serviceRules...)
 	node := s.node("a", "10.0.0.1")
 	s.create(node)
 	(&operator{site: s, account: "limited"}).start()
@@ -200,7 +200,7 @@ func testEndpointsForbidden(_ *testing.T, s *site) {
 	s.readdress(node, "10.0.0.2")
 	s.until(func(c *assert.CollectT) { assert.Equal(c, []string{"10.0.0.2"}, s.sliceIPs(c)) })
 
-	s.allow("limited", false, endpointsRule)
+	s.allow("limited", false, endpointsRules...)
 	s.awaitIPs("10.0.0.2")
 }
 

@@ -37,11 +37,17 @@ const (
 
 // The rights that docs/kubelet.md lists.
 var (
-	nodeRule      = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"list", "watch"}}
-	serviceRule   = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"services"}, Verbs: []string{"get", "list", "watch", "create", "update"}}
-	endpointsRule = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"endpoints"}, Verbs: []string{"get", "list", "watch", "create", "update", "delete"}}
-	sliceRule     = rbacv1.PolicyRule{APIGroups: []string{"discovery.k8s.io"}, Resources: []string{"endpointslices"}, Verbs: endpointsRule.Verbs}
-	eventRule     = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "patch"}}
+	nodeRule     = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"list", "watch"}}
+	serviceRules = []rbacv1.PolicyRule{
+		{APIGroups: []string{""}, Resources: []string{"services"}, Verbs: []string{"create"}},
+		{APIGroups: []string{""}, Resources: []string{"services"}, ResourceNames: []string{"kubelet"}, Verbs: []string{"get", "list", "watch", "update"}},
+		{APIGroups: []string{"discovery.k8s.io"}, Resources: []string{"endpointslices"}, Verbs: []string{"get", "list", "watch", "create", "update", "delete"}},
+		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "patch"}},
+	}
+	endpointsRules = []rbacv1.PolicyRule{
+		{APIGroups: []string{""}, Resources: []string{"endpoints"}, Verbs: []string{"create"}},
+		{APIGroups: []string{""}, Resources: []string{"endpoints"}, ResourceNames: []string{"kubelet"}, Verbs: []string{"get", "list", "watch", "update", "delete"}},
+	}
 )
 
 // site is one test's share of a server: a namespace, and the Nodes labelled with its name.
@@ -58,7 +64,7 @@ func newSite(t testing.TB, server *testenv.Server, name string) *site {
 	s := &site{Client: admin, t: t, server: server, name: name}
 	s.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	s.allow("operator", true, nodeRule)
-	s.allow("operator", false, serviceRule, endpointsRule, sliceRule, eventRule)
+	s.allow("operator", false, slices.Concat(serviceRules, endpointsRules)...)
 	return s
 }
 

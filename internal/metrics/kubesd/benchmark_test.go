@@ -13,7 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/fake"
+	"k8s.io/client-go/rest"
 )
 
 const (
@@ -111,6 +113,26 @@ func BenchmarkHub(b *testing.B) {
 			for b.Loop() {
 				ctx, stop := context.WithCancel(b.Context())
 				f.discover(ctx, b)
+				stop()
+			}
+		})
+	}
+}
+
+// BenchmarkFirstGroups times a job whose watches must be opened first, on a real API server.
+func BenchmarkFirstGroups(b *testing.B) {
+	c := startCluster(b)
+	c.create(b, webService(named("default", "web")), webEndpoints(named("default", "web"), "10.1.0.1"))
+	c.grant(b, "agent", "", grafanaAgentRole...)
+	for name, config := range map[string]*rest.Config{"slices": c.Config, "endpoints": c.As("default", "agent")} {
+		config.WarningHandler = rest.NoWarnings{}
+		client := kubernetes.NewForConfigOrDie(config)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				ctx, stop := context.WithCancel(b.Context())
+				hub, first := NewHub(ctx, client, slog.New(slog.DiscardHandler)), make(chan []*targetgroup.Group)
+				go discoverer(b, hub, Query{Role: RoleEndpoints, Namespaces: []string{"default"}}).Run(ctx, first)
+				require.NotEmpty(b, <-first)
 				stop()
 			}
 		})
