@@ -1,0 +1,121 @@
+package collector
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"gleaner.dev/gleaner/internal/metrics/remote"
+	"gleaner.dev/gleaner/internal/metrics/scrape"
+	"gleaner.dev/gleaner/internal/queue"
+)
+
+// Status is what the collector is doing. It holds no credentials.
+type Status struct {
+	ActiveTargets []TargetStatus      `json:"activeTargets"`
+	Jobs          []JobStatus         `json:"jobs"`
+	Destinations  []DestinationStatus `json:"destinations"`
+}
+
+// TargetStatus describes a target of this shard.
+type TargetStatus struct {
+	Instance string `json:"instance"`
+	Job      string `json:"job"`
+	scrape.TargetStatus
+}
+
+// JobStatus describes a job, running or not.
+type JobStatus struct {
+	Instance       string `json:"instance"`
+	Job            string `json:"job"`
+	ActiveTargets  int    `json:"activeTargets"`
+	DroppedTargets int    `json:"droppedTargets"`
+	// Error is why the job cannot start, or why a discovered target is invalid.
+	Error string `json:"error"`
+}
+
+// DestinationStatus describes a destination.
+type DestinationStatus struct {
+	Instance string `json:"instance"`
+	remote.Status
+}
+
+// Status returns the targets, jobs and destinations, by instance and name.
+func (c *Collector) Status() Status {
+	status := Status{ActiveTargets: []TargetStatus{}, Jobs: []JobStatus{}, Destinations: []DestinationStatus{}}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(c.instances)) {
+		jobs := c.instances[id].jobs
+		for _, name := range slices.Sorted(maps.Keys(jobs)) {
+			status.addJob(id, name, jobs[name])
+		}
+		for _, destination := range c.remote.Status(id) {
+			status.Destinations = append(status.Destinations, DestinationStatus{id, destination})
+		}
+	}
+	return status
+}
+
+func (s *Status) addJob(instance, name string, j *job) {
+	pool := scrape.Status{Err: j.err}
+	if j.pool != nil {
+		pool = j.pool.Status()
+	}
+	described := JobStatus{Instance: instance, Job: name, ActiveTargets: len(pool.Targets), DroppedTargets: pool.Dropped}
+	if pool.Err != nil {
+		described.Error = pool.Err.Error()
+	}
+	s.Jobs = append(s.Jobs, described)
+	for _, target := range pool.Targets {
+		s.ActiveTargets = append(s.ActiveTargets, TargetStatus{instance, name, target})
+	}
+}
+
+// ServeTargets answers /api/v1/targets with the Status, in the envelope of Prometheus's API.
+func (c *Collector) ServeTargets(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	// Only the client's going away can fail this.
+	_ = json.NewEncoder(w).Encode(struct {
+		Status string `json:"status"`
+		Data   Status `json:"data"`
+	}{"success", c.Status()})
+}
+
+func (c *Collector) registerMetrics(registerer prometheus.Registerer) {
+	factory := promauto.With(registerer)
+	gauge := func(name, help string, read func() float64) {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	counter := func(name, help string, constant prometheus.Labels, read func() float64) {
+		factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: constant}, read)
+	}
+	gauge("gleaner_jobs_failing", "Jobs that cannot start.", func() (failing float64) {
+		c.eachJob(func(j *job) {
+			if j.err != nil {
+				failing++
+			}
+		})
+		return failing
+	})
+	gauge("gleaner_scrape_cache_entries", "Distinct series lines in the cache.", func() (entries float64) {
+		for _, group := range c.groups.Range {
+			entries += float64(group.(*scrape.Group).CacheEntries())
+		}
+		return entries
+	})
+	gauge("gleaner_queue_bytes", "Size of all queues on disk.", func() float64 { return float64(c.store.Stats().Bytes) })
+	gauge("gleaner_queue_max_bytes", "Cap on all queues.", func() float64 { return float64(c.store.Stats().MaxBytes) })
+	counter("gleaner_queue_damaged_bytes_total", "Queued bytes that were skipped as unreadable.", nil,
+		func() float64 { return float64(c.store.Stats().DamagedBytes) })
+	counter("gleaner_queue_write_errors_total", "Writes and syncs of the queues that failed.", nil,
+		func() float64 { return float64(c.store.Stats().WriteErrors) })
+	for _, reason := range []queue.Reason{queue.ReasonCap, queue.ReasonDiskFull, queue.ReasonDamaged} {
+		counter("gleaner_queue_lost_items_total", "Samples lost from any queue, claimed or not.", prometheus.Labels{"reason": string(reason)},
+			func() float64 { return float64(c.store.Stats().Lost[reason]) })
+	}
+}

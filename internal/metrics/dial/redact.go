@@ -1,0 +1,41 @@
+package dial
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// plainParams are the query parameters that are known to hold no secret.
+var plainParams = []string{"module", "target", "format", "match[]", "collect[]"}
+
+// Redact renders a URL without its user, its password and any parameter value that may be a secret.
+func Redact(u *url.URL) string {
+	shown := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}
+	if at := strings.LastIndexByte(shown.Host, '@'); at >= 0 {
+		shown.Host = shown.Host[at+1:]
+	}
+	query := u.Query()
+	for name, values := range query {
+		for i, value := range values {
+			// A probe's target may itself be a URL with credentials.
+			if !slices.Contains(plainParams, name) || strings.ContainsAny(value, "@?") {
+				values[i] = "redacted"
+			}
+		}
+	}
+	shown.RawQuery = query.Encode()
+	return shown.String()
+}
+
+// Cause strips the URLs that net/http puts around an error, as their queries may hold secrets.
+func Cause(err error) error {
+	for {
+		wrapper, ok := errors.AsType[*url.Error](err)
+		if !ok {
+			return err
+		}
+		err = wrapper.Err
+	}
+}

@@ -1,0 +1,85 @@
+package remote
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/prometheus/config"
+
+	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/metrics/relabeling"
+)
+
+// queueName ties a queue on disk to a destination. Each field is a hash.
+type queueName struct {
+	instance string
+	// receiver is of the destination's name, or without one of its URL, headers and user.
+	receiver string
+	rules    string
+}
+
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%x", sum[:16])
+}
+
+func nameOf(instanceID string, cfg *config.RemoteWriteConfig) queueName {
+	receiver := "name " + cfg.Name
+	if cfg.Name == "" {
+		user := ""
+		if auth := cfg.HTTPClientConfig.BasicAuth; auth != nil {
+			user = auth.Username
+		}
+		receiver = fmt.Sprintf("url %q %q %q", cfg.URL.Redacted(), cfg.Headers, user)
+	}
+	return queueName{hash(instanceID), hash(receiver), relabeling.Fingerprint(cfg.WriteRelabelConfigs)}
+}
+
+func parseName(name string) (queueName, bool) {
+	fields := strings.Split(name, "-")
+	if len(fields) != 3 {
+		return queueName{}, false
+	}
+	return queueName{fields[0], fields[1], fields[2]}, true
+}
+
+func (n queueName) String() string { return n.instance + "-" + n.receiver + "-" + n.rules }
+
+// succession pairs destinations that have no queue with queues that have lost their destination.
+// An edit may change the receiver or the rules but not both, and there must be only one way to
+// read it: data must not reach a receiver that it was not meant for.
+func succession(heirs, orphans []queueName) map[queueName]queueName {
+	inherits := map[queueName]queueName{}
+	for _, trait := range []func(queueName) string{
+		func(n queueName) string { return n.receiver },
+		func(n queueName) string { return n.rules },
+	} {
+		for _, heir := range slices.Clone(heirs) {
+			differs := func(other queueName) bool { return trait(other) != trait(heir) }
+			rivals, matches := slices.DeleteFunc(slices.Clone(heirs), differs), slices.DeleteFunc(slices.Clone(orphans), differs)
+			if len(rivals) == 1 && len(matches) == 1 {
+				inherits[heir] = matches[0]
+				heirs, orphans = without(heirs, heir), without(orphans, matches[0])
+			}
+		}
+	}
+	return inherits
+}
+
+func without(names []queueName, gone ...queueName) []queueName {
+	return slices.DeleteFunc(slices.Clone(names), func(n queueName) bool { return slices.Contains(gone, n) })
+}
+
+func displayURL(cfg *config.RemoteWriteConfig) string {
+	return dial.Redact(&url.URL{Scheme: cfg.URL.Scheme, Host: cfg.URL.Host, Path: cfg.URL.Path})
+}
+
+func displayName(name queueName, cfg *config.RemoteWriteConfig) string {
+	if cfg.Name != "" {
+		return cfg.Name
+	}
+	return hash(name.String())[:6]
+}

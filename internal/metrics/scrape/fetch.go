@@ -1,0 +1,101 @@
+package scrape
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"gleaner.dev/gleaner/internal/metrics/dial"
+)
+
+var (
+	errBodySizeLimit = errors.New("body_size_limit exceeded")
+	gzipReaders      = sync.Pool{New: func() any { return new(gzip.Reader) }}
+)
+
+// fetch makes the request and reads the response into r. It calls answered once the headers are in.
+func (t *target) fetch(ctx context.Context, e *endpoint, r *reading, answered func()) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	clock := &waitClock{left: e.timeout, timer: time.AfterFunc(e.timeout, cancel), since: time.Now()}
+	defer clock.timer.Stop()
+	err := t.request(ctx, e, r, clock, answered)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("scrape_timeout of %s passed: %w", e.timeout, context.DeadlineExceeded)
+	}
+	return dial.Cause(err)
+}
+
+func (t *target) request(ctx context.Context, e *endpoint, r *reading, clock *waitClock, answered func()) error {
+	client, err := e.client()
+	if err != nil {
+		return err
+	}
+	request := &http.Request{Method: http.MethodGet, URL: e.url, Header: e.header(), Close: e.unixSocket != ""}
+	response, err := client.Do(request.WithContext(ctx))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	clock.pause()
+	answered()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("server returned HTTP status %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	clock.body = response.Body
+	body := io.Reader(clock)
+	if response.Header.Get("Content-Encoding") == "gzip" {
+		unzipped := gzipReaders.Get().(*gzip.Reader)
+		defer gzipReaders.Put(unzipped)
+		if err := unzipped.Reset(body); err != nil {
+			return fmt.Errorf("read the gzip header: %w", err)
+		}
+		body = unzipped
+	}
+	r.format = e.settings.formatOf(response.Header.Get("Content-Type"))
+	if len(t.known) > 0 && t.known[0].format == r.format {
+		r.expected = t.known
+	}
+	return r.read(&limitedBody{body: body, limit: e.settings.bodyLimit(r.format)}, e.parserOptions)
+}
+
+// waitClock runs the scrape's time-out only while we wait for the target. Parsing happens between
+// reads, and the first scrape of a large target must not time out on our own work.
+type waitClock struct {
+	body  io.Reader
+	timer *time.Timer
+	left  time.Duration
+	since time.Time
+}
+
+func (c *waitClock) pause() {
+	c.timer.Stop()
+	c.left -= time.Since(c.since)
+}
+
+func (c *waitClock) Read(p []byte) (int, error) {
+	c.since = time.Now()
+	c.timer.Reset(c.left)
+	defer c.pause()
+	return c.body.Read(p)
+}
+
+// limitedBody fails once the limit is reached.
+type limitedBody struct {
+	body        io.Reader
+	read, limit int64
+}
+
+func (b *limitedBody) Read(p []byte) (int, error) {
+	n, err := b.body.Read(p)
+	if b.read += int64(n); b.read >= b.limit {
+		return 0, fmt.Errorf("%w: the response reached %d bytes", errBodySizeLimit, b.limit)
+	}
+	return n, err
+}

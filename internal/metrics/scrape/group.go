@@ -1,0 +1,150 @@
+package scrape
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/prompb"
+)
+
+// maxGrace is the longest that a removed target's stale markers wait for it to come back.
+const maxGrace = 10 * time.Second
+
+// Group is a set of outputs and the series cache of the pools that feed them.
+type Group struct {
+	engine    *Engine
+	name      string
+	outputs   atomic.Pointer[outputs]
+	finishing sync.WaitGroup
+
+	mu     sync.Mutex
+	tables map[string]*table
+	// live counts the targets by id.
+	live    map[uint64]int
+	leaving map[*target]*time.Timer
+}
+
+// NewGroup returns a group with no outputs. The name labels its metrics.
+func (e *Engine) NewGroup(name string) *Group {
+	g := &Group{engine: e, name: name, tables: map[string]*table{}, live: map[uint64]int{}, leaving: map[*target]*time.Timer{}}
+	g.SetOutputs(labels.EmptyLabels(), nil)
+	return g
+}
+
+// SetOutputs takes effect with each target's next scrape.
+func (g *Group) SetOutputs(external labels.Labels, list []Output) {
+	routing, routes := newRouting(external, list)
+	g.outputs.Store(&outputs{routing: routing, list: list, routes: routes})
+}
+
+// Close sends the stale markers that are still waiting. The pools must be closed first.
+func (g *Group) Close() {
+	g.mu.Lock()
+	for _, timer := range g.leaving {
+		if timer.Stop() {
+			timer.Reset(0)
+		}
+	}
+	g.mu.Unlock()
+	g.finishing.Wait()
+}
+
+func (g *Group) acquireTable(target labels.Labels, rules *sampleRules, routing *routing) *table {
+	shape := shapeOf(target, rules, routing)
+	key := tableKey(shape, rules, routing)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	t := g.tables[key]
+	if t == nil {
+		t = newTable(key, shape, rules, routing)
+		g.tables[key] = t
+	}
+	t.users++
+	return t
+}
+
+func (g *Group) releaseTable(t *table) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if t.users--; t.users == 0 {
+		delete(g.tables, t.key)
+	}
+}
+
+func (g *Group) allTables() []*table {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Collect(maps.Values(g.tables))
+}
+
+func (g *Group) enter(t *target) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.live[t.id]++
+}
+
+// leave ends a target. Its stale markers wait a moment, and are left out if by then another target has
+// its labels, as when a job is renamed or a path changes.
+func (g *Group) leave(t *target, markStale bool) {
+	g.engine.remove(t)
+	at, grace := time.Now(), time.Duration(0)
+	if markStale {
+		grace = min(t.endpoint.Load().interval, maxGrace)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.live[t.id]--; g.live[t.id] == 0 {
+		delete(g.live, t.id)
+	}
+	g.finishing.Add(1)
+	g.leaving[t] = time.AfterFunc(grace, func() {
+		defer g.finishing.Done()
+		g.mu.Lock()
+		delete(g.leaving, t)
+		replaced := g.live[t.id] > 0
+		g.mu.Unlock()
+		t.finish(at, markStale && !replaced)
+	})
+}
+
+// Metadata returns the type, help and unit of each family that a target now exposes, by name.
+func (g *Group) Metadata() []prompb.MetricMetadata {
+	families := map[string]prompb.MetricMetadata{}
+	for _, t := range g.allTables() {
+		t.eachMetadata(func(e *entry) {
+			name, value := e.metadata()
+			family := families[name]
+			family.MetricFamilyName = name
+			switch e.kind {
+			case kindHelp:
+				family.Help = value
+			case kindUnit:
+				family.Unit = value
+			default:
+				family.Type = prompb.FromMetadataType(model.MetricType(value))
+			}
+			families[name] = family
+		})
+	}
+	list := make([]prompb.MetricMetadata, 0, len(families))
+	for _, name := range slices.Sorted(maps.Keys(families)) {
+		if utf8.ValidString(name) && utf8.ValidString(families[name].Unit) {
+			list = append(list, families[name])
+		}
+	}
+	return list
+}
+
+// CacheEntries returns the number of series lines in the cache.
+func (g *Group) CacheEntries() (entries int) {
+	for _, t := range g.allTables() {
+		entries += t.size()
+	}
+	return entries
+}

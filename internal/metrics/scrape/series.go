@@ -1,0 +1,204 @@
+package scrape
+
+import (
+	"math"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/prometheus/prometheus/model/exemplar"
+	"github.com/prometheus/prometheus/model/labels"
+)
+
+// maxAhead is how far in the future an exposed timestamp may be.
+const maxAhead = 10 * time.Minute
+
+// unsent replaces the timestamp of a row that goes to no output.
+const unsent = math.MaxInt64
+
+// history is what a target has sent: enough to tell what has gone stale and what is out of order.
+type history struct {
+	// entries are the rows of the last scrape, failed or not, and reports the series that followed them.
+	entries, reports []*entry
+	slots            *slots
+	time             int64
+	// states is nil in the usual case, when the series all differ and all had the scrape's time.
+	states    []seriesState
+	exemplars map[*entry]sentExemplar
+}
+
+// seriesState belongs to a row. Rows with the same labels use the state of the first, their owner.
+type seriesState struct {
+	newest int64
+	owner  int32
+	// live series get a stale marker when they go. wasLive is that of the scrape before.
+	live, wasLive bool
+}
+
+type sentExemplar struct {
+	labels    uint64
+	value     float64
+	timestamp int64
+}
+
+// rejections count the samples that a receiver would refuse.
+type rejections struct {
+	duplicate, outOfOrder, outOfBounds int
+}
+
+func (h *history) len() int { return len(h.entries) + len(h.reports) }
+
+func (h *history) at(i int) (*entry, seriesState) {
+	var e *entry
+	if i < len(h.entries) {
+		e = h.entries[i]
+	} else {
+		e = h.reports[i-len(h.entries)]
+	}
+	if h.states == nil {
+		return e, seriesState{newest: h.time, owner: int32(i), live: true}
+	}
+	return e, h.states[i]
+}
+
+// identity hashes a series' real labels, which is the same whichever line or rule gave them.
+func (r *reading) identity(e *entry, s *slots) uint64 {
+	r.data = e.template(0).render(r.data[:0], s)
+	return xxhash.Sum64(r.data)
+}
+
+// advance compares the reading's rows with the history, which it turns into current. It marks the
+// rows that must not be sent, and lists the entries that have gone stale.
+func (h *history) advance(r *reading, current history, sameRows bool) (rejected rejections) {
+	old := *h
+	current.exemplars = old.exemplars
+	*h = current
+	if sameRows && old.states == nil && !r.hasTimestamp {
+		return rejected
+	}
+	if sameRows && old.states != nil {
+		h.states = old.states
+		for i := range h.states {
+			h.states[i].wasLive, h.states[i].live = h.states[i].live, false
+		}
+	} else {
+		h.inherit(r, &old)
+	}
+	return h.admit(r)
+}
+
+// inherit finds each row's owner and its earlier state. Live series without a row are stale.
+func (h *history) inherit(r *reading, old *history) {
+	h.states = make([]seriesState, len(r.rows))
+	defer clear(r.owners)
+	for i, row := range r.rows {
+		h.states[i] = seriesState{newest: noTimestamp, owner: int32(i)}
+		if row.entry.kind != kindSeries {
+			continue
+		}
+		id := r.identity(row.entry, h.slots)
+		if owner, repeated := r.owners[id]; repeated {
+			h.states[i].owner = owner
+		} else {
+			r.owners[id] = int32(i)
+		}
+	}
+	for i := range old.len() {
+		e, state := old.at(i)
+		if e.kind != kindSeries || int(state.owner) != i {
+			continue
+		}
+		if owner, stays := r.owners[r.identity(e, old.slots)]; stays {
+			h.states[owner].newest, h.states[owner].wasLive = state.newest, state.live
+		} else if state.live && state.newest < h.time {
+			r.stale = append(r.stale, e)
+		}
+	}
+}
+
+// admit passes each sample that is newer than the last of its series.
+func (h *history) admit(r *reading) (rejected rejections) {
+	usual := !r.hasTimestamp
+	for i := range r.rows {
+		if row := &r.rows[i]; row.entry.kind == kindSeries {
+			state := &h.states[h.states[i].owner]
+			if !state.admit(row.timestamp, h.time, r.settings.config.TrackTimestampsStaleness, &rejected) {
+				row.timestamp, usual = unsent, false
+			}
+		}
+	}
+	for i := range h.states {
+		// A series that is still there, but now with its own timestamps, ends as one that has gone does.
+		if state := &h.states[i]; state.wasLive && !state.live && state.newest < h.time {
+			r.rows = append(r.rows, row{r.rows[i].entry, staleMarker, noTimestamp})
+			state.newest = h.time
+		}
+	}
+	if usual {
+		h.states = nil
+	}
+	return rejected
+}
+
+func (s *seriesState) admit(timestamp, now int64, trackExposed bool, rejected *rejections) bool {
+	exposed := timestamp != noTimestamp
+	if !exposed {
+		timestamp = now
+	}
+	if timestamp > now+maxAhead.Milliseconds() {
+		rejected.outOfBounds++
+		return false
+	}
+	s.live = s.live || !exposed || trackExposed
+	switch {
+	case timestamp > s.newest:
+		s.newest = timestamp
+		return true
+	case timestamp < s.newest:
+		rejected.outOfOrder++
+	case !exposed:
+		// An exposed timestamp that has not moved is no fault: cAdvisor's move only now and then.
+		rejected.duplicate++
+	}
+	return false
+}
+
+// keepNewExemplars removes the exemplars that have been sent before, or that a receiver would refuse.
+func (h *history) keepNewExemplars(r *reading) {
+	before := h.exemplars
+	h.exemplars = nil
+	for i := range r.extras {
+		more := &r.extras[i]
+		if len(more.exemplars) == 0 {
+			continue
+		}
+		row := r.rows[more.row]
+		last, sent := before[row.entry]
+		if row.timestamp != unsent {
+			slices.SortFunc(more.exemplars, exemplar.Compare)
+			more.exemplars = slices.DeleteFunc(more.exemplars, func(e exemplar.Exemplar) bool {
+				this := sentExemplar{e.Labels.Hash(), e.Value, e.Ts}
+				seen := sent && (this == last || (e.HasTs && e.Ts <= last.timestamp))
+				if seen || !validExemplar(e.Labels) {
+					return true
+				}
+				last, sent = this, true
+				return false
+			})
+		}
+		if sent {
+			if h.exemplars == nil {
+				h.exemplars = make(map[*entry]sentExemplar, len(before))
+			}
+			h.exemplars[row.entry] = last
+		}
+	}
+}
+
+func validExemplar(set labels.Labels) bool {
+	length := 0
+	set.Range(func(l labels.Label) { length += utf8.RuneCountInString(l.Name) + utf8.RuneCountInString(l.Value) })
+	_, repeated := set.HasDuplicateLabelNames()
+	return !repeated && length <= exemplar.ExemplarMaxLabelSetLength
+}

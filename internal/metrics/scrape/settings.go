@@ -1,0 +1,123 @@
+package scrape
+
+import (
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/config"
+
+	"gleaner.dev/gleaner/internal/metrics/dial"
+)
+
+const (
+	textType        = "text/plain"
+	openMetricsType = "application/openmetrics-text"
+	protobufType    = "application/vnd.google.protobuf"
+)
+
+var errNHCB = errors.New("convert_classic_histograms_to_nhcb needs remote write 2.0, which is not supported; remove it")
+
+// Job is what a Pool scrapes.
+type Job struct {
+	Config *config.ScrapeConfig
+	// Untrusted guards the job's dials.
+	Untrusted bool
+	// Shard is this collector's number among Shards. With Shards at most 1, every target is ours.
+	Shard, Shards int
+}
+
+// settings is a Job made ready to run. It never changes.
+type settings struct {
+	config        *config.ScrapeConfig
+	untrusted     bool
+	shard, shards int
+	rules         *sampleRules
+	client        *http.Client
+	accept        string
+	sampleLimit   int
+	maxSchema     int32
+}
+
+func newSettings(job Job) (*settings, error) {
+	cfg := job.Config
+	switch {
+	case cfg.ScrapeFailureLogFile != "":
+		return nil, errors.New("scrape_failure_log_file is not supported; remove it, and read failures in the log or at /api/v1/targets")
+	case cfg.ConvertClassicHistogramsToNHCBEnabled():
+		return nil, errNHCB
+	case cfg.ScrapeFallbackProtocol == config.OpenMetricsText2_0_0 || slices.Contains(cfg.ScrapeProtocols, config.OpenMetricsText2_0_0):
+		return nil, fmt.Errorf("the scrape protocol %s is not supported; use %s", config.OpenMetricsText2_0_0, config.OpenMetricsText1_0_0)
+	}
+	escaping, err := config.ToEscapingScheme(cfg.MetricNameEscapingScheme, cfg.MetricNameValidationScheme)
+	if err != nil {
+		return nil, fmt.Errorf("metric_name_escaping_scheme: %w", err)
+	}
+	client, err := dial.NewClient(cfg.HTTPClientConfig, dial.Options{Untrusted: job.Untrusted})
+	if err != nil {
+		return nil, err
+	}
+	return &settings{
+		config: cfg, untrusted: job.Untrusted, shard: job.Shard, shards: job.Shards,
+		rules:       newSampleRules(cfg),
+		client:      client,
+		accept:      acceptHeader(cfg.ScrapeProtocols, escaping),
+		sampleLimit: int(cfg.SampleLimit),
+		maxSchema:   finestSchema(cfg.NativeHistogramMinBucketFactor),
+	}, nil
+}
+
+// acceptHeader lists the protocols with falling weights, and then anything.
+func acceptHeader(protocols []config.ScrapeProtocol, escaping model.EscapingScheme) string {
+	var header strings.Builder
+	const firstWeight = 7
+	for i, protocol := range protocols {
+		header.WriteString(config.ScrapeProtocolsHeaders[protocol])
+		if protocol == config.PrometheusText1_0_0 || protocol == config.OpenMetricsText1_0_0 {
+			fmt.Fprintf(&header, ";%s=%s", model.EscapingKey, escaping)
+		}
+		fmt.Fprintf(&header, ";q=0.%d,", firstWeight-i)
+	}
+	fmt.Fprintf(&header, "*/*;q=0.%d", firstWeight-len(protocols))
+	return header.String()
+}
+
+var formatsByType = map[string]format{textType: formatText, openMetricsType: formatOpenMetrics, protobufType: formatProtobuf}
+
+// formatOf falls back to fallback_scrape_protocol, and without one to the text format.
+func (s *settings) formatOf(contentType string) format {
+	mediaType, _, err := mime.ParseMediaType(contentType)
+	if f, known := formatsByType[mediaType]; known && err == nil {
+		return f
+	}
+	return formatsByType[s.config.ScrapeFallbackProtocol.HeaderMediaType()]
+}
+
+func (s *settings) bodyLimit(f format) int64 {
+	switch {
+	case s.config.BodySizeLimit > 0:
+		return int64(s.config.BodySizeLimit)
+	case f == formatProtobuf:
+		return maxProtobufBytes
+	}
+	return DefaultBodySizeLimit
+}
+
+func (s *settings) owns(shardKey uint64) bool {
+	return s.shards <= 1 || jumpHash(shardKey, s.shards) == s.shard
+}
+
+// jumpHash is Lamping and Veach's consistent hash: one more bucket takes keys only for itself.
+func jumpHash(key uint64, buckets int) int {
+	bucket := 0
+	for next := 0; next < buckets; {
+		bucket = next
+		key = key*2862933555777941757 + 1
+		next = int(float64(bucket+1) * (float64(1<<31) / float64(key>>33+1)))
+	}
+	return bucket
+}
