@@ -99,7 +99,7 @@ func newReconciler(mgr manager.Manager, o *Options) (*reconciler, error) {
 	if err != nil {
 		return nil, err
 	}
-	//nolint:staticcheck // The newer recorder writes to events.k8s.io, which the operator's role leaves out.
+	//nolint:staticcheck,nolintlint // The newer recorder writes to events.k8s.io, which the operator's role leaves out.
 	events := mgr.GetEventRecorderFor("gleaner-operator")
 	return &reconciler{options: o, cache: own, live: live, reporter: reporter{events: events}}, nil
 }

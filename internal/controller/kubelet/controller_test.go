@@ -188,6 +188,13 @@ func testStaleCache(t *testing.T, s *site) {
 	assert.Equal(t, []string{
 		"POST endpointslices", "PUT endpoints", "PUT endpointslices", "PUT endpoints", "PUT endpointslices", "PUT endpoints",
 	}, operator.takeWrites())
+
+	// The cache never hears of this Node's slice, which must go all the same.
+	six := s.node("six", "fd00::1")
+	s.create(six)
+	s.awaitIPs("10.0.0.2", "10.0.0.3", "fd00::1")
+	require.NoError(t, s.Delete(t.Context(), six))
+	s.awaitIPs("10.0.0.2", "10.0.0.3")
 }
 
 func testEndpointsForbidden(_ *testing.T, s *site) {
