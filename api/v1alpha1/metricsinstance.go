@@ -1,0 +1,86 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// MetricsInstance selects monitors and says where their samples go.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=metricsinstances,singular=metricsinstance,categories=agent-operator
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Agent,type=string,JSONPath=`.status.agents[0].name`
+// +kubebuilder:printcolumn:name=Monitors,type=integer,JSONPath=`.status.agents[0].monitors`
+// +kubebuilder:printcolumn:name=Rejected,type=integer,JSONPath=`.status.agents[0].rejectedCount`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type MetricsInstance struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   MetricsInstanceSpec   `json:"spec,omitempty"`
+	Status MetricsInstanceStatus `json:"status,omitempty,omitzero"`
+}
+
+// MetricsInstanceList is a list of MetricsInstance objects.
+//
+// +kubebuilder:object:root=true
+type MetricsInstanceList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []MetricsInstance `json:"items"`
+}
+
+// MetricsInstanceSpec is the desired state of a MetricsInstance.
+type MetricsInstanceSpec struct {
+	// Selects ServiceMonitors. Unset selects none, {} all.
+	ServiceMonitorSelector *metav1.LabelSelector `json:"serviceMonitorSelector,omitempty"`
+	// Where to select them. Unset is the instance's namespace, {} all.
+	ServiceMonitorNamespaceSelector *metav1.LabelSelector `json:"serviceMonitorNamespaceSelector,omitempty"`
+	// Selects PodMonitors. Unset selects none, {} all.
+	PodMonitorSelector *metav1.LabelSelector `json:"podMonitorSelector,omitempty"`
+	// Where to select them. Unset is the instance's namespace, {} all.
+	PodMonitorNamespaceSelector *metav1.LabelSelector `json:"podMonitorNamespaceSelector,omitempty"`
+	// Selects Probes. Unset selects none, {} all.
+	ProbeSelector *metav1.LabelSelector `json:"probeSelector,omitempty"`
+	// Where to select them. Unset is the instance's namespace, {} all.
+	ProbeNamespaceSelector *metav1.LabelSelector `json:"probeNamespaceSelector,omitempty"`
+	// A YAML list of Prometheus scrape configurations to run as well.
+	AdditionalScrapeConfigs *corev1.SecretKeySelector `json:"additionalScrapeConfigs,omitempty"`
+	// Destinations, in place of the agent's.
+	RemoteWrite []RemoteWrite `json:"remoteWrite,omitempty"`
+	// Unsent samples older than this are dropped. Default: kept while there is room.
+	MaxWALTime string `json:"maxWALTime,omitempty"`
+	// How long a stopping collector goes on sending. Default: 1m.
+	RemoteFlushDeadline string `json:"remoteFlushDeadline,omitempty"`
+	// Marks every series stale when the collector stops.
+	WriteStaleOnShutdown *bool `json:"writeStaleOnShutdown,omitempty"`
+	// No effect: samples leave the disk once delivered.
+	MinWALTime string `json:"minWALTime,omitempty"`
+	// No effect: samples leave the disk once delivered.
+	WALTruncateFrequency string `json:"walTruncateFrequency,omitempty"`
+}
+
+// MetricsInstanceStatus sums up what each agent made of a MetricsInstance.
+type MetricsInstanceStatus struct {
+	Status `json:",inline"`
+	// One report from each agent that selects the instance.
+	// +listType=map
+	// +listMapKey=namespace
+	// +listMapKey=name
+	Agents []AgentReport `json:"agents,omitempty"`
+}
+
+// AgentReport is what one agent made of an instance.
+type AgentReport struct {
+	// The agent's namespace.
+	Namespace string `json:"namespace"`
+	// The agent's name.
+	Name      string `json:"name"`
+	Status    `json:",inline"`
+	Selection `json:",inline"`
+}

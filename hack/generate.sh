@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Writes the deep-copy code and the CRDs from the Go types.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+controller_gen() { go tool -modfile=tools/go.mod controller-gen "$@"; }
+
+rm -rf deploy/crds
+# Short descriptions keep each CRD within the 256 KiB that a client-side `kubectl apply` can record.
+controller_gen object crd:maxDescLen=100,generateEmbeddedObjectMeta=true paths=./api/... output:crd:dir=deploy/crds
+
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+controller_gen crd:maxDescLen=0 output:crd:dir="$scratch" \
+  paths=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1
+mkdir deploy/crds/prometheus
+cp "$scratch"/*_{servicemonitors,podmonitors,probes}.yaml deploy/crds/prometheus
