@@ -1,0 +1,93 @@
+// Package metricsplan defines the units of a metrics collector's plan and turns them into
+// Prometheus's configuration types. The operator validates with the same code that collectors run.
+package metricsplan
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// SettingsUnit is the name of the one unit that holds Settings.
+const SettingsUnit = "settings"
+
+// Unit is the translation of one object. Exactly one of its last four fields is set.
+type Unit struct {
+	// UID and Policy say which object, under which rules, the unit came from. It may stand in for
+	// a later, rejected version of the object only while both hold.
+	UID    types.UID `json:"uid,omitempty"`
+	Policy string    `json:"policy,omitempty"`
+	// Trusted units may use the collector's environment and dial its own host.
+	Trusted bool `json:"trusted,omitempty"`
+	// InstanceID is the instance that the unit describes or belongs to.
+	InstanceID string `json:"instanceID,omitempty"`
+
+	Settings   *Settings   `json:"settings,omitempty"`
+	Instance   *Instance   `json:"instance,omitempty"`
+	Jobs       []Job       `json:"jobs,omitempty"`
+	Additional *Additional `json:"additional,omitempty"`
+}
+
+// Decode refuses a unit with fields that this version does not know, rather than run part of it.
+func Decode(encoded []byte) (*Unit, error) {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	var unit Unit
+	if err := decoder.Decode(&unit); err != nil {
+		return nil, err
+	}
+	return &unit, nil
+}
+
+// Settings apply to the whole collector.
+type Settings struct {
+	Shards    int        `json:"shards"`
+	APIServer *APIServer `json:"apiServer,omitempty"`
+}
+
+// APIServer is a Kubernetes API other than the collector's own.
+type APIServer struct {
+	URL  string `json:"url"`
+	HTTP HTTP   `json:"http,omitzero"`
+}
+
+// Instance is a set of destinations that jobs send to.
+type Instance struct {
+	ExternalLabels       map[string]string `json:"externalLabels,omitempty"`
+	Destinations         []Destination     `json:"destinations,omitempty"`
+	MaxAge               time.Duration     `json:"maxAge,omitempty"`
+	FlushDeadline        time.Duration     `json:"flushDeadline,omitempty"`
+	WriteStaleOnShutdown bool              `json:"writeStaleOnShutdown,omitempty"`
+	// Untrusted is set when a tenant chose the destinations, and not when they are the agent's.
+	Untrusted bool `json:"untrusted,omitempty"`
+}
+
+// Role is a kind of Kubernetes discovery.
+type Role string
+
+// The roles that monitors use.
+const (
+	RoleEndpoints Role = "endpoints"
+	RolePod       Role = "pod"
+	RoleIngress   Role = "ingress"
+)
+
+// Discovery selects Kubernetes objects as targets.
+type Discovery struct {
+	Role Role `json:"role"`
+	// Namespaces is empty for all of them.
+	Namespaces   []string             `json:"namespaces,omitempty"`
+	Selector     metav1.LabelSelector `json:"selector,omitzero"`
+	NodeMetadata bool                 `json:"nodeMetadata,omitempty"`
+}
+
+// Scopes returns the namespaces to watch, with "" standing for all.
+func (d *Discovery) Scopes() []string {
+	if len(d.Namespaces) == 0 {
+		return []string{metav1.NamespaceAll}
+	}
+	return d.Namespaces
+}
