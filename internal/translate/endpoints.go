@@ -1,0 +1,168 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+const (
+	containerPortName   = meta + "pod_container_port_name"
+	containerPortNumber = meta + "pod_container_port_number"
+)
+
+var (
+	addressTarget = []string{meta + "endpoint_address_target_kind", meta + "endpoint_address_target_name"}
+	addressLabels = []metricsplan.Rule{
+		{Source: addressTarget, Regex: "Node;(.*)", Target: "node"},
+		{Source: addressTarget, Regex: "Pod;(.*)", Target: "pod"},
+	}
+	objectLabels = []metricsplan.Rule{
+		copyLabel(meta+"namespace", "namespace"),
+		copyLabel(meta+"service_name", "service"),
+		copyLabel(meta+"pod_name", "pod"),
+		copyLabel(meta+"pod_container_name", "container"),
+	}
+	dropFinishedPods = metricsplan.Rule{Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Failed|Succeeded"}
+)
+
+// endpointSet is a ServiceMonitor or a PodMonitor, in the terms that they share.
+type endpointSet struct {
+	at        *field.Path
+	shared    sharedSettings
+	discovery *metricsplan.Discovery
+	// portLabel is the label that an endpoint's port field is matched against.
+	portLabel string
+	// labels are the rules that give the targets their labels.
+	labels    []metricsplan.Rule
+	endpoints []promv1.Endpoint
+}
+
+func (m monitorReader) serviceMonitor(spec *promv1.ServiceMonitorSpec) []metricsplan.Job {
+	m.trust.denyFiles = m.agent.metrics.ArbitraryFSAccessThroughSMs.Deny
+	if ptr.Deref(spec.ServiceDiscoveryRole, "") == promv1.EndpointSliceRole {
+		m.note(specPath.Child("serviceDiscoveryRole"), "has no effect: slices are read where permitted, and their targets carry the __meta_kubernetes_endpoint_* labels")
+	}
+	set := endpointSet{
+		at: specPath.Child("endpoints"), portLabel: meta + "endpoint_port_name", endpoints: spec.Endpoints,
+		discovery: m.discovery(specPath, metricsplan.RoleEndpoints, spec.Selector, spec.NamespaceSelector),
+		shared: m.shared(specFields{
+			spec.SampleLimit, spec.TargetLimit, spec.KeepDroppedTargets, spec.LabelLimit, spec.LabelNameLengthLimit, spec.LabelValueLengthLimit,
+			spec.BodySizeLimit, spec.ScrapeProtocols, spec.FallbackScrapeProtocol, spec.NativeHistogramConfig, spec.ExtraScrapeMetrics, spec.ScrapeClassName,
+		}),
+		labels: slices.Concat(addressLabels, objectLabels,
+			m.copyLabels(specPath.Child("targetLabels"), "service", spec.TargetLabels),
+			m.copyLabels(specPath.Child("podTargetLabels"), "pod", spec.PodTargetLabels),
+			jobRules(copyLabel(meta+"service_name", model.JobLabel), "service", spec.JobLabel)),
+	}
+	return m.jobs(set, spec.AttachMetadata)
+}
+
+func (m monitorReader) podMonitor(spec *promv1.PodMonitorSpec) []metricsplan.Job {
+	set := endpointSet{
+		at: specPath.Child("podMetricsEndpoints"), portLabel: containerPortName,
+		discovery: m.discovery(specPath, metricsplan.RolePod, spec.Selector, spec.NamespaceSelector),
+		shared: m.shared(specFields{
+			spec.SampleLimit, spec.TargetLimit, spec.KeepDroppedTargets, spec.LabelLimit, spec.LabelNameLengthLimit, spec.LabelValueLengthLimit,
+			spec.BodySizeLimit, spec.ScrapeProtocols, spec.FallbackScrapeProtocol, spec.NativeHistogramConfig, spec.ExtraScrapeMetrics, spec.ScrapeClassName,
+		}),
+		labels: slices.Concat(objectLabels,
+			m.copyLabels(specPath.Child("podTargetLabels"), "pod", spec.PodTargetLabels),
+			jobRules(setLabel(model.JobLabel, m.namespace+"/"+m.self.GetName()), "pod", spec.JobLabel)),
+	}
+	for i := range spec.PodMetricsEndpoints {
+		set.endpoints = append(set.endpoints, asEndpoint(&spec.PodMetricsEndpoints[i]))
+	}
+	return m.jobs(set, spec.AttachMetadata)
+}
+
+// asEndpoint restates a pod's endpoint as a Service's, which has all of its fields but portNumber.
+func asEndpoint(from *promv1.PodMetricsEndpoint) promv1.Endpoint {
+	endpoint := promv1.Endpoint{
+		Port: ptr.Deref(from.Port, ""), TargetPort: from.TargetPort, //nolint:staticcheck // Deprecated, and in many manifests.
+		Path: from.Path, Scheme: from.Scheme, Params: from.Params, Interval: from.Interval, ScrapeTimeout: from.ScrapeTimeout,
+		HonorLabels: from.HonorLabels, HonorTimestamps: from.HonorTimestamps, TrackTimestampsStaleness: from.TrackTimestampsStaleness,
+		MetricRelabelConfigs: from.MetricRelabelConfigs, RelabelConfigs: from.RelabelConfigs, FilterRunning: from.FilterRunning,
+	}
+	endpoint.HTTPConfigWithoutTLS, endpoint.ProxyConfig = from.HTTPConfigWithoutTLS, from.ProxyConfig
+	if from.TLSConfig != nil {
+		endpoint.TLSConfig = &promv1.TLSConfig{SafeTLSConfig: *from.TLSConfig}
+	}
+	if from.PortNumber != nil {
+		endpoint.TargetPort = new(intstr.FromInt32(*from.PortNumber))
+	}
+	return endpoint
+}
+
+func jobRules(fallback metricsplan.Rule, object, jobLabel string) []metricsplan.Rule {
+	if jobLabel == "" {
+		return []metricsplan.Rule{fallback}
+	}
+	return []metricsplan.Rule{fallback, copyIfSet(object, jobLabel, model.JobLabel)}
+}
+
+func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata) []metricsplan.Job {
+	switch count := len(set.endpoints); {
+	case count == 0:
+		m.note(set.at, "is empty: nothing is scraped")
+	case count > maxEndpoints:
+		m.fail(set.at, "has %d entries: keep at most %d, by splitting the monitor", count, maxEndpoints)
+		return nil
+	}
+	set.discovery.NodeMetadata = attach != nil && ptr.Deref(attach.Node, false)
+	var jobs []metricsplan.Job
+	for i := range set.endpoints {
+		jobs = append(jobs, m.endpointJob(set, i))
+	}
+	return jobs
+}
+
+func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
+	at, from := set.at.Index(index), &set.endpoints[index]
+	job := m.newJob(at, fmt.Sprintf("%s/%d", m.jobName(), index), set.shared, from.Interval, from.ScrapeTimeout)
+	job.Discovery = set.discovery
+	job.Scheme, job.Path, job.Params = m.scheme(at.Child("scheme"), from.Scheme), from.Path, from.Params
+	job.HonorLabels = from.HonorLabels && !m.agent.metrics.OverrideHonorLabels
+	job.IgnoreTimestamps = job.IgnoreTimestamps || !ptr.Deref(from.HonorTimestamps, true)
+	job.TrackTimestampsStaleness = ptr.Deref(from.TrackTimestampsStaleness, false)
+
+	job.HTTP = m.client(at, from.HTTPConfigWithoutTLS)
+	job.HTTP.TLS, job.HTTP.Proxy = m.tls(at.Child("tlsConfig"), from.TLSConfig), m.proxy(at, from.ProxyConfig)
+	m.tokenFile(at.Child("bearerTokenFile"), &job.HTTP, from.BearerTokenFile) //nolint:staticcheck // Deprecated, and in many manifests.
+
+	portLabel, port := portOf(from, set.portLabel)
+	if port != "" {
+		job.TargetRules = append(job.TargetRules, keepEqual(portLabel, port))
+	}
+	if ptr.Deref(from.FilterRunning, false) {
+		job.TargetRules = append(job.TargetRules, dropFinishedPods)
+	}
+	job.TargetRules = append(job.TargetRules, set.labels...)
+	if port != "" {
+		job.TargetRules = append(job.TargetRules, setLabel("endpoint", port))
+	}
+	job.TargetRules = append(job.TargetRules, m.relabelings(at.Child("relabelings"), from.RelabelConfigs)...)
+	job.MetricRules = m.relabelings(at.Child("metricRelabelings"), from.MetricRelabelConfigs)
+	return m.finish(at, job)
+}
+
+// portOf returns the label that picks an endpoint's targets and its value, or "" for all ports.
+func portOf(endpoint *promv1.Endpoint, portLabel string) (label, value string) {
+	target := ptr.Deref(endpoint.TargetPort, intstr.IntOrString{})
+	switch {
+	case endpoint.Port != "":
+		return portLabel, endpoint.Port
+	case target.IntVal != 0:
+		return containerPortNumber, strconv.Itoa(int(target.IntVal))
+	default:
+		return containerPortName, target.StrVal
+	}
+}

@@ -1,0 +1,99 @@
+package translate
+
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+// memo is the outcome for one unit, with all that it depends on.
+type memo struct {
+	stamp   stamp
+	sources map[Ref]string
+
+	encoded json.RawMessage // Nil if nothing runs.
+	// instanceID, jobs and needs describe the unit that runs, which may be the last good one.
+	instanceID string
+	jobs       []string
+	needs      []Need
+	notes      []string
+	err        error
+}
+
+// stamp identifies a version of an object, and of the agent whose rules it was read under.
+type stamp struct {
+	object, agent revision
+	instanceID    string
+}
+
+type revision struct {
+	uid        string
+	generation int64
+}
+
+func revisionOf(object metav1.Object) revision {
+	return revision{string(object.GetUID()), object.GetGeneration()}
+}
+
+// translate returns the remembered outcome for a unit, or fills the unit in anew.
+func (p *pass) translate(name string, self subject, instanceID string, fill func(*reader, *metricsplan.Unit)) *memo {
+	now := stamp{object: revisionOf(self), agent: revisionOf(p.agent), instanceID: instanceID}
+	if old := p.previous[name]; old != nil && old.stamp == now && p.unchanged(old.sources) {
+		p.memos[name] = old
+		return old
+	}
+
+	r := newReader(p.inputs, p.agent, self.GetNamespace(), p.trust(self.GetNamespace()))
+	unit := &metricsplan.Unit{UID: self.GetUID(), Policy: p.policy(self), Trusted: r.trust.trusted, InstanceID: instanceID}
+	fill(r, unit)
+	outcome := &memo{stamp: now, sources: r.sources, notes: r.notes}
+	if outcome.encoded, outcome.err = r.encode(unit); outcome.err != nil {
+		outcome.encoded, unit = p.lastGood(name, unit)
+	}
+	if unit != nil {
+		outcome.describe(unit)
+	}
+	p.memos[name] = outcome
+	return outcome
+}
+
+func (p *pass) unchanged(sources map[Ref]string) bool {
+	for ref, version := range sources {
+		if p.inputs.Lookup(ref).Version != version {
+			return false
+		}
+	}
+	return true
+}
+
+// lastGood returns the published unit if it may stand in for a rejected one. It may not once the
+// rules have changed, or a tenant could escape a new limit by breaking their monitor.
+func (p *pass) lastGood(name string, rejected *metricsplan.Unit) (json.RawMessage, *metricsplan.Unit) {
+	encoded := p.inputs.Published().Unit(name)
+	unit, err := metricsplan.Decode(encoded)
+	if err != nil || unit.UID != rejected.UID || unit.Policy != rejected.Policy ||
+		unit.Instance == nil && unit.InstanceID != rejected.InstanceID {
+		return nil, nil
+	}
+	return encoded, unit
+}
+
+func (m *memo) describe(unit *metricsplan.Unit) {
+	m.instanceID = unit.InstanceID
+	for _, job := range unit.Jobs {
+		m.jobs = append(m.jobs, job.Name)
+		if d := job.Discovery; d != nil {
+			for _, namespace := range d.Scopes() {
+				m.needs = append(m.needs, Need{Role: d.Role, Namespace: namespace, NodeMetadata: d.NodeMetadata, Trusted: unit.Trusted})
+			}
+		}
+	}
+	if unit.Additional != nil {
+		jobs, _ := unit.Additional.Jobs(exampleShard) // It passed before it was published.
+		for _, job := range jobs {
+			m.jobs = append(m.jobs, job.Config.JobName)
+		}
+	}
+}

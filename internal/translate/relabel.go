@@ -1,0 +1,73 @@
+package translate
+
+import (
+	"regexp"
+	"strings"
+
+	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/prometheus/prometheus/util/strutil"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+const (
+	meta = "__meta_kubernetes_"
+	// maxRules is far above real use. Every new series pays for each rule.
+	maxRules = 2000
+)
+
+// relabelings reads an empty separator or replacement as the default, as the Grafana Agent
+// Operator did.
+func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metricsplan.Rule {
+	if len(from) > maxRules {
+		r.fail(at, "has %d rules: keep at most %d, by joining their regular expressions", len(from), maxRules)
+		return nil
+	}
+	var rules []metricsplan.Rule
+	for i, config := range from {
+		rule := metricsplan.Rule{
+			Action: strings.ToLower(config.Action), Regex: config.Regex, Target: config.TargetLabel,
+			Separator: ptr.Deref(config.Separator, ""), Replacement: ptr.Deref(config.Replacement, ""),
+			Modulus: uint64(r.count(at.Index(i).Child("modulus"), config.Modulus)),
+		}
+		for _, name := range config.SourceLabels {
+			rule.Source = append(rule.Source, r.labelName(at.Index(i).Child("sourceLabels"), string(name)))
+		}
+		if _, err := rule.Config(nil); err != nil {
+			r.fail(at.Index(i), "%s", manifestSpelling.Replace(err.Error()))
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// manifestSpelling rewrites Prometheus's names for fields as users spell them in a manifest.
+var manifestSpelling = strings.NewReplacer("target_label", "targetLabel", "source_labels", "sourceLabels")
+
+func copyLabel(from, to string) metricsplan.Rule {
+	return metricsplan.Rule{Source: []string{from}, Target: to}
+}
+
+// copyIfSet leaves the target label alone when the Kubernetes label is absent.
+func copyIfSet(object, label, to string) metricsplan.Rule {
+	return metricsplan.Rule{Source: []string{meta + object + "_label_" + strutil.SanitizeLabelName(label)}, Regex: "(.+)", Target: to}
+}
+
+func (r *reader) copyLabels(at *field.Path, object string, labels []string) []metricsplan.Rule {
+	var rules []metricsplan.Rule
+	for i, label := range labels {
+		rules = append(rules, copyIfSet(object, label, r.labelName(at.Index(i), strutil.SanitizeLabelName(label))))
+	}
+	return rules
+}
+
+// setLabel sets a label to text, in which a dollar sign refers to nothing.
+func setLabel(name, text string) metricsplan.Rule {
+	return metricsplan.Rule{Target: name, Replacement: strings.ReplaceAll(text, "$", "$$")}
+}
+
+func keepEqual(label, text string) metricsplan.Rule {
+	return metricsplan.Rule{Action: "keep", Source: []string{label}, Regex: regexp.QuoteMeta(text)}
+}

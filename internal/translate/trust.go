@@ -1,0 +1,93 @@
+package translate
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/workload"
+)
+
+const trustRemedy = "have the administrator add the namespace to the GrafanaAgent's spec.trustedNamespaces"
+
+// trust is what one object may do.
+type trust struct {
+	trusted bool
+	// filePaths are the files and folders that it may name although it is not trusted.
+	filePaths []string
+	// denyFiles forbids files even so.
+	denyFiles bool
+	// confined is set for a monitor whose samples go where a tenant chose.
+	confined bool
+}
+
+func (r *rules) trust(namespace string) trust {
+	return trust{
+		trusted: namespace == r.agent.Namespace ||
+			slices.Contains(r.agent.Spec.TrustedNamespaces, namespace) || slices.Contains(r.options.TrustedNamespaces, namespace),
+		filePaths: r.options.TenantFilePaths,
+	}
+}
+
+// consent holds an agent to the namespaces that the cluster's administrator opened to it. Without
+// that, anyone who can create an agent could have other teams' Secrets copied to them.
+func (p *pass) consent(namespace string) error {
+	if namespace == p.agent.Namespace || p.inputs.MaySelectFrom(namespace) {
+		return nil
+	}
+	return fmt.Errorf("an agent selects only from namespaces in which it may list pods: grant that in %s to ServiceAccount %s/%s",
+		namespace, p.agent.Namespace, workload.ServiceAccount(p.agent))
+}
+
+const confinedSuffix = " (confined)"
+
+// instanceID tells a tenant's instance with destinations of its own from one without. Jobs and
+// queued samples belong to an ID, so none gathered under the wider rights can reach those
+// destinations, in whatever order a collector learns of the change.
+func (r *rules) instanceID(instance *v1alpha1.MetricsInstance) string {
+	id := instance.Namespace + "/" + instance.Name
+	if len(instance.Spec.RemoteWrite) > 0 && !r.trust(instance.Namespace).trusted {
+		id += confinedSuffix
+	}
+	return id
+}
+
+func isConfined(instanceID string) bool { return strings.HasSuffix(instanceID, confinedSuffix) }
+
+func confine(instance *v1alpha1.MetricsInstance, instanceID, monitorNamespace string) error {
+	if !isConfined(instanceID) || monitorNamespace == instance.Namespace {
+		return nil
+	}
+	return fmt.Errorf("MetricsInstance %s/%s has its own remoteWrite and is not trusted, so it may select only in its own namespace: narrow its namespace selectors, or %s",
+		instance.Namespace, instance.Name, trustRemedy)
+}
+
+// needTrust refuses a field to untrusted objects.
+func (r *reader) needTrust(at *field.Path, because string) {
+	if !r.trust.trusted {
+		r.fail(at, "%s, which objects in namespace %s may not do: remove it, or %s", because, r.namespace, trustRemedy)
+	}
+}
+
+// file checks that the object may name a file of the collector.
+func (r *reader) file(at *field.Path, name string) string {
+	switch {
+	case name == "":
+	case r.trust.denyFiles:
+		r.fail(at, "names a file, which the GrafanaAgent's spec.metrics.arbitraryFSAccessThroughSMs.deny forbids: refer to a Secret instead")
+	case r.trust.trusted:
+	case !slices.ContainsFunc(r.trust.filePaths, func(allowed string) bool { return within(allowed, name) }):
+		r.fail(at, "names a file of the collector, which objects in namespace %s may not do: refer to a Secret instead, or %s", r.namespace, trustRemedy)
+	}
+	return name
+}
+
+// within refuses ".." outright: after a symbolic link it leads elsewhere than it reads.
+func within(allowed, name string) bool {
+	return !slices.Contains(strings.Split(name, "/"), "..") &&
+		strings.HasPrefix(path.Clean(name)+"/", strings.TrimSuffix(path.Clean(allowed), "/")+"/")
+}

@@ -1,0 +1,184 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/version"
+)
+
+// ContainerName is the name of the collector's container, which users' patches refer to.
+const ContainerName = "grafana-agent"
+
+const (
+	port         = 8080
+	versionLabel = "app.kubernetes.io/version"
+	root         = "/var/lib/grafana-agent"
+	keyFolder    = root + "/config-in"
+	dataFolder   = root + "/data"
+	// gracePeriodSeconds is only a ceiling: a collector exits once it has drained its queues.
+	gracePeriodSeconds = 4800
+)
+
+func (b *builder) portName() string { return cmp.Or(b.agent.Spec.PortName, "http-metrics") }
+
+func (b *builder) podTemplate(selector map[string]string, shard int, storage storage) (corev1.PodTemplateSpec, error) {
+	spec := &b.agent.Spec
+	volumes, mounts := b.volumes(storage)
+	containers, err := b.patch(b.collector(shard, storage, mounts))
+	if err != nil {
+		return corev1.PodTemplateSpec{}, err
+	}
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: b.podMeta(selector),
+		Spec: corev1.PodSpec{
+			Containers:                    containers,
+			InitContainers:                spec.InitContainers,
+			Volumes:                       volumes,
+			ImagePullSecrets:              spec.ImagePullSecrets,
+			SecurityContext:               spec.SecurityContext,
+			ServiceAccountName:            spec.ServiceAccountName,
+			NodeSelector:                  spec.NodeSelector,
+			Affinity:                      spec.Affinity,
+			Tolerations:                   spec.Tolerations,
+			TopologySpreadConstraints:     spec.TopologySpreadConstraints,
+			PriorityClassName:             spec.PriorityClassName,
+			RuntimeClassName:              spec.RuntimeClassName,
+			TerminationGracePeriodSeconds: new(int64(gracePeriodSeconds)),
+		},
+	}
+	template = *template.DeepCopy()
+	b.restrict(&template.Spec)
+	for _, list := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
+		for i := range list {
+			list[i].Env = lastOfEach(list[i].Env)
+		}
+	}
+	return template, nil
+}
+
+// lastOfEach drops variables that are set again later. A pod allows those, server-side apply does not.
+func lastOfEach(env []corev1.EnvVar) []corev1.EnvVar {
+	last := map[string]int{}
+	for i, variable := range env {
+		last[variable.Name] = i
+	}
+	var kept []corev1.EnvVar
+	for i, variable := range env {
+		if last[variable.Name] == i {
+			kept = append(kept, variable)
+		}
+	}
+	return kept
+}
+
+func (b *builder) podMeta(selector map[string]string) metav1.ObjectMeta {
+	meta := metav1.ObjectMeta{Labels: map[string]string{versionLabel: dnsLabel(version.Version)}}
+	if user := b.agent.Spec.PodMetadata; user != nil {
+		meta.Labels, meta.Annotations = labels.Merge(meta.Labels, user.Labels), user.Annotations
+		if user.Name != "" {
+			b.note("spec.podMetadata.name has no effect: a StatefulSet names its pods")
+		}
+	}
+	meta.Labels = labels.Merge(meta.Labels, selector)
+	meta.Annotations = labels.Merge(meta.Annotations, map[string]string{"kubectl.kubernetes.io/default-container": ContainerName})
+	return meta
+}
+
+func (b *builder) collector(shard int, storage storage, mounts []corev1.VolumeMount) corev1.Container {
+	spec := &b.agent.Spec
+	args := []string{
+		"--plan.secret=" + b.agent.Namespace + "/" + plan.NameFor(b.agent.Name).Index(),
+		"--plan.key-file=" + path.Join(keyFolder, plan.KeyFile),
+		"--storage.path=" + dataFolder,
+		fmt.Sprintf("--web.listen-address=:%d", port),
+		"--log.level=" + cmp.Or(spec.LogLevel, "info"),
+		"--log.format=" + cmp.Or(spec.LogFormat, "logfmt"),
+	}
+	if storage.maxBytes > 0 {
+		args = append(args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
+	}
+	if spec.EnableConfigReadAPI {
+		args = append(args, "--web.enable-config-api")
+	}
+	return corev1.Container{
+		Name:            ContainerName,
+		Image:           b.image(),
+		ImagePullPolicy: b.options.ImagePullPolicy,
+		Command:         []string{"/usr/local/bin/gleaner-metrics"},
+		Args:            args,
+		Ports:           []corev1.ContainerPort{{Name: b.portName(), ContainerPort: port, Protocol: corev1.ProtocolTCP}},
+		// The number of shards is in the plan, so that changing it restarts no pod.
+		Env: []corev1.EnvVar{
+			{Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}},
+			{Name: "AGENT_DEPLOY_MODE", Value: "operator"},
+			{Name: metricsplan.ShardVariable, Value: strconv.Itoa(shard)},
+		},
+		Resources:    spec.Resources,
+		VolumeMounts: mounts,
+		ReadinessProbe: &corev1.Probe{
+			ProbeHandler:   corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/-/ready", Port: intstr.FromString(b.portName())}},
+			TimeoutSeconds: 3, PeriodSeconds: 5, FailureThreshold: 120,
+		},
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+	}
+}
+
+func (b *builder) volumes(storage storage) ([]corev1.Volume, []corev1.VolumeMount) {
+	spec := &b.agent.Spec
+	var volumes []corev1.Volume
+	var mounts []corev1.VolumeMount
+	add := func(name, folder string, readOnly bool, source corev1.VolumeSource) {
+		if !slices.ContainsFunc(mounts, func(m corev1.VolumeMount) bool { return m.MountPath == folder }) {
+			name = unusedName(name, volumes)
+			volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: source})
+			mounts = append(mounts, corev1.VolumeMount{Name: name, MountPath: folder, ReadOnly: readOnly})
+		}
+	}
+	add("config", keyFolder, true, secretVolume(plan.NameFor(b.agent.Name).KeySecret()))
+	// These two hold nothing, as credentials travel in the plan. Users' containers mount them by name.
+	add("config-out", root+"/config", false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	add("secrets", root+"/secrets", true, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	for _, name := range spec.Secrets {
+		add("secret-"+name, path.Join(root, "extra-secrets", name), true, secretVolume(name))
+	}
+	for _, name := range spec.ConfigMaps {
+		add("configmap-"+name, path.Join(root, "extra-configmaps", name), true,
+			corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}})
+	}
+	mounts = append(mounts, corev1.VolumeMount{Name: storage.name, MountPath: dataFolder})
+	return slices.Concat(volumes, storage.volumes, spec.Volumes), append(mounts, spec.VolumeMounts...)
+}
+
+func secretVolume(name string) corev1.VolumeSource {
+	return corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}
+}
+
+// unusedName tells apart objects such as "a.b" and "a-b", whose volume names would be the same.
+func unusedName(name string, volumes []corev1.Volume) string {
+	if plain := dnsLabel(name); !slices.ContainsFunc(volumes, func(v corev1.Volume) bool { return v.Name == plain }) {
+		return plain
+	}
+	return dnsLabel(fmt.Sprintf("%x-%s", xxhash.Sum64String(name), name))
+}
+
+var notInDNSLabel = regexp.MustCompile(`[^a-z0-9-]+`)
+
+func dnsLabel(text string) string {
+	text = notInDNSLabel.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(text[:min(len(text), validation.DNS1123LabelMaxLength)], "-")
+}

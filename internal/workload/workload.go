@@ -1,0 +1,178 @@
+// Package workload builds the Kubernetes objects that run an agent's collectors, under the names
+// that the Grafana Agent Operator gave them. It does no I/O.
+package workload
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+)
+
+// Labels of generated objects.
+const (
+	// AgentLabel holds the name of the agent, on all of them.
+	AgentLabel = "operator.agent.grafana.com/name"
+	// TypeLabel says what an object is for, such as MetricsType.
+	TypeLabel   = "operator.agent.grafana.com/type"
+	MetricsType = "metrics"
+
+	shardLabel     = "operator.agent.grafana.com/shard"
+	nameLabel      = "app.kubernetes.io/name"
+	managedByLabel = "app.kubernetes.io/managed-by"
+	// managedBy is part of selectors, which cannot change, so it keeps the old operator's name.
+	managedBy = "grafana-agent-operator"
+)
+
+// DefaultImage is the image that `make image` builds.
+const DefaultImage = "localhost/gleaner:dev"
+
+// maxShards is far above real use, and stops a typing mistake from flooding the cluster.
+const maxShards = 256
+
+// Options are the operator's settings for every workload.
+type Options struct {
+	Image           string
+	ImagePullPolicy corev1.PullPolicy
+	// Labels go on every object and into selectors, and win over the built-in ones.
+	Labels map[string]string
+	// PlatformAssignsGroup leaves fsGroup unset, for platforms that choose it and refuse any other.
+	PlatformAssignsGroup bool
+}
+
+// Metrics is what runs an agent's metrics collectors.
+type Metrics struct {
+	Service *corev1.Service
+	// Shards holds one StatefulSet for each, in order.
+	Shards []*appsv1.StatefulSet
+	// Notes name what was set aside.
+	Notes []string
+}
+
+// builder builds the objects of one agent.
+type builder struct {
+	agent   *v1alpha1.GrafanaAgent
+	options Options
+	notes   []string
+}
+
+func (b *builder) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(b.notes, note) {
+		b.notes = append(b.notes, note)
+	}
+}
+
+// BuildMetrics fails on mistakes that can be seen without an API server.
+func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, error) {
+	b := &builder{agent: agent.DeepCopy(), options: options}
+	shards := ShardCount(agent)
+	if shards > maxShards {
+		return nil, fmt.Errorf("spec.metrics.shards: must be at most %d", maxShards)
+	}
+	if err := b.validate(shardName(agent, shards-1)); err != nil {
+		return nil, err
+	}
+	b.noteUnsupported()
+	metrics := &Metrics{Service: b.service()}
+	for shard := range shards {
+		set, err := b.statefulSet(shard)
+		if err != nil {
+			return nil, err
+		}
+		metrics.Shards = append(metrics.Shards, set)
+	}
+	metrics.Notes = b.notes
+	return metrics, nil
+}
+
+// ShardCount is the number of shards that an agent asks for.
+func ShardCount(agent *v1alpha1.GrafanaAgent) int {
+	return max(1, int(ptr.Deref(agent.Spec.Metrics.Shards, 1)))
+}
+
+func shardName(agent *v1alpha1.GrafanaAgent, shard int) string {
+	if shard == 0 {
+		return agent.Name
+	}
+	return fmt.Sprintf("%s-shard-%d", agent.Name, shard)
+}
+
+func (b *builder) noteUnsupported() {
+	if b.agent.Spec.Logs.InstanceSelector != nil {
+		b.note("spec.logs has no effect: this version of Gleaner collects no logs")
+	}
+	if b.agent.Spec.Integrations.Selector != nil {
+		b.note("spec.integrations has no effect: this version of Gleaner runs no integrations")
+	}
+}
+
+func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
+	name := shardName(b.agent, shard)
+	selector := labels.Merge(map[string]string{
+		nameLabel: ContainerName, managedByLabel: managedBy,
+		"app.kubernetes.io/instance": b.agent.Name, "grafana-agent": b.agent.Name, AgentLabel: b.agent.Name,
+		TypeLabel: MetricsType, shardLabel: strconv.Itoa(shard),
+	}, b.options.Labels)
+	storage := b.storage(name)
+	template, err := b.podTemplate(selector, shard, storage)
+	if err != nil {
+		return nil, err
+	}
+
+	set := &appsv1.StatefulSet{
+		ObjectMeta: b.meta(name, template.Labels),
+		Spec: appsv1.StatefulSetSpec{
+			ServiceName:          b.serviceName(),
+			Replicas:             new(max(0, ptr.Deref(b.agent.Spec.Metrics.Replicas, 1))),
+			PodManagementPolicy:  appsv1.ParallelPodManagement,
+			UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
+			Selector:             &metav1.LabelSelector{MatchLabels: selector},
+			Template:             template,
+			VolumeClaimTemplates: storage.claims,
+		},
+	}
+	delete(set.Labels, versionLabel)
+	set.Annotations = maps.Clone(b.agent.Annotations)
+	maps.DeleteFunc(set.Annotations, func(name, _ string) bool { return strings.HasPrefix(name, "kubectl.kubernetes.io/") })
+	if err := validatePod(set); err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+func (b *builder) serviceName() string { return b.agent.Name + "-operated" }
+
+func (b *builder) service() *corev1.Service {
+	selector := map[string]string{nameLabel: ContainerName, AgentLabel: b.agent.Name}
+	if name, overridden := b.options.Labels[nameLabel]; overridden {
+		selector[nameLabel] = name
+	}
+	return &corev1.Service{
+		ObjectMeta: b.meta(b.serviceName(), map[string]string{"operated-agent": "true"}),
+		Spec: corev1.ServiceSpec{
+			ClusterIP: corev1.ClusterIPNone,
+			Selector:  selector,
+			Ports:     []corev1.ServicePort{{Name: b.portName(), Port: port, Protocol: corev1.ProtocolTCP, TargetPort: intstr.FromString(b.portName())}},
+		},
+	}
+}
+
+func (b *builder) meta(name string, extra map[string]string) metav1.ObjectMeta {
+	own := labels.Merge(map[string]string{managedByLabel: managedBy, AgentLabel: b.agent.Name}, extra)
+	return metav1.ObjectMeta{
+		Namespace:       b.agent.Namespace,
+		Name:            name,
+		Labels:          labels.Merge(own, b.options.Labels),
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(b.agent, v1alpha1.GroupVersion.WithKind(v1alpha1.GrafanaAgentKind))},
+	}
+}
