@@ -1,0 +1,46 @@
+package agent
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+)
+
+var (
+	readyGauge     = agentGauge("ready", "1 if the agent's Ready condition is true.")
+	monitorsGauge  = agentGauge("monitors", "Monitors that the agent runs.")
+	rejectedGauge  = agentGauge("rejected_objects", "Objects that the agent selects and that were rejected.")
+	planBytesGauge = agentGauge("plan_bytes", "Size of the agent's plan as stored.")
+)
+
+func agentGauge(name, help string) *prometheus.GaugeVec {
+	return promauto.With(metrics.Registry).NewGaugeVec(
+		prometheus.GaugeOpts{Namespace: "gleaner", Subsystem: "agent", Name: name, Help: help}, []string{"agent_namespace", "agent"})
+}
+
+func (p *pass) measure(status *v1alpha1.GrafanaAgentStatus) {
+	ready, planBytes := 0, 0
+	if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) {
+		ready = 1
+	}
+	if p.published != nil {
+		for _, secret := range p.published.Secrets() {
+			planBytes += len(secret.Sealed)
+		}
+	}
+	for gauge, value := range map[*prometheus.GaugeVec]int{
+		readyGauge: ready, monitorsGauge: int(status.Monitors), rejectedGauge: int(status.RejectedCount), planBytesGauge: planBytes,
+	} {
+		gauge.WithLabelValues(p.agent.Namespace, p.agent.Name).Set(float64(value))
+	}
+}
+
+func forgetMeasures(agent types.NamespacedName) {
+	for _, gauge := range []*prometheus.GaugeVec{readyGauge, monitorsGauge, rejectedGauge, planBytesGauge} {
+		gauge.DeleteLabelValues(agent.Namespace, agent.Name)
+	}
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/translate"
+	"gleaner.dev/gleaner/internal/workload"
+)
+
+var (
+	pods           = schema.GroupResource{Resource: "pods"}
+	nodes          = schema.GroupResource{Resource: "nodes"}
+	endpoints      = schema.GroupResource{Resource: "endpoints"}
+	endpointSlices = schema.GroupResource{Group: "discovery.k8s.io", Resource: "endpointslices"}
+
+	// watchedBy lists what each kind of discovery watches.
+	watchedBy = map[metricsplan.Role][]schema.GroupResource{
+		metricsplan.RoleEndpoints: {{Resource: "services"}, pods, endpoints},
+		metricsplan.RolePod:       {pods},
+		metricsplan.RoleIngress:   {{Group: "networking.k8s.io", Resource: "ingresses"}},
+	}
+)
+
+func (p *pass) account() types.NamespacedName {
+	return types.NamespacedName{Namespace: p.agent.Namespace, Name: workload.ServiceAccount(p.agent)}
+}
+
+func (p *pass) allowed(ctx context.Context, verb string, resource schema.GroupResource, namespace string) (bool, error) {
+	return p.reviewer.Allowed(ctx, kube.Permission{Account: p.account(), Verb: verb, Resource: resource, Namespace: namespace})
+}
+
+func (p *pass) mayWatch(ctx context.Context, resource schema.GroupResource, namespace string) (bool, error) {
+	allowed, err := p.allowed(ctx, "list", resource, namespace)
+	if allowed {
+		allowed, err = p.allowed(ctx, "watch", resource, namespace)
+	}
+	if !allowed && err == nil && resource == endpoints {
+		return p.mayWatch(ctx, endpointSlices, namespace)
+	}
+	return allowed, err
+}
+
+// permitted says whether the pods may discover all that needs names.
+func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (metav1.Condition, error) {
+	if p.result.APIServer != nil {
+		return kube.True(v1alpha1.ConditionPermitted, "NotChecked", "targets are discovered in spec.apiServer, whose permissions the operator cannot see"), nil
+	}
+	missing := map[string][]string{} // Resources, by where they are needed.
+	require := func(resource schema.GroupResource, namespace string) error {
+		allowed, err := p.mayWatch(ctx, resource, namespace)
+		where := "namespace " + namespace
+		if namespace == metav1.NamespaceAll {
+			where = "all namespaces"
+		}
+		if !allowed && !slices.Contains(missing[where], resource.String()) {
+			missing[where] = append(missing[where], resource.String())
+		}
+		return err
+	}
+	for need := range needs {
+		for _, resource := range watchedBy[need.Role] {
+			if err := require(resource, need.Namespace); err != nil {
+				return metav1.Condition{}, err
+			}
+		}
+		if need.NodeMetadata {
+			if err := require(nodes, metav1.NamespaceAll); err != nil {
+				return metav1.Condition{}, err
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may discover all that the monitors name"), nil
+	}
+
+	p.lookAgainIn(kube.DeniedFor)
+	var grants []string
+	for _, where := range slices.Sorted(maps.Keys(missing)) {
+		slices.Sort(missing[where])
+		grants = append(grants, strings.Join(missing[where], ", ")+" in "+where)
+	}
+	return kube.False(v1alpha1.ConditionPermitted, "MissingRBAC", fmt.Sprintf(
+		"targets cannot be discovered: grant ServiceAccount %s list and watch on %s", p.account(), strings.Join(grants, "; "))), nil
+}

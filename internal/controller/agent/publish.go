@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/workload"
+)
+
+// loadPlan reads the stored plan, so that a restarted operator rewrites nothing and still knows
+// the last good version of each rejected object.
+func (p *pass) loadPlan(ctx context.Context) (*plan.Edition, error) {
+	var errs []error
+	read := func(name, key string) []byte {
+		var secret corev1.Secret
+		errs = append(errs, client.IgnoreNotFound(p.live.Get(ctx, client.ObjectKey{Namespace: p.agent.Namespace, Name: name}, &secret)))
+		return secret.Data[key]
+	}
+	name := plan.NameFor(p.agent.Name)
+	stored := plan.Empty(name, plan.NewKey())
+	if key, err := plan.ParseKey(read(name.KeySecret(), plan.KeyFile)); err == nil {
+		if stored, err = plan.Empty(name, key).Load(func(secret string) []byte { return read(secret, plan.DataKey) }); err != nil {
+			log.FromContext(ctx).Info("Part of the stored plan will be written anew", "cause", err)
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, fmt.Errorf("read the stored plan: %w", err)
+	}
+	return stored, nil
+}
+
+// publish writes the plan. Metrics is nil when the workloads could not be built.
+func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
+	settings, err := json.Marshal(metricsplan.Unit{
+		Trusted:  true,
+		Settings: &metricsplan.Settings{Shards: p.shardsToUse(metrics), APIServer: p.result.APIServer},
+	})
+	if err != nil {
+		return err
+	}
+	p.result.Units[metricsplan.SettingsUnit] = settings
+	next, err := p.published.Next(p.result.Units)
+	if err != nil {
+		return err
+	}
+
+	var accounts []string
+	for _, set := range p.owned.shards {
+		accounts = append(accounts, set.Spec.Template.Spec.ServiceAccountName)
+	}
+	build := workload.ForPlan(p.agent, p.workloadOptions)
+	// Collectors may read both layouts until the index has switched from one to the other.
+	objects := []client.Object{
+		build.KeySecret(next.Key()),
+		build.Role(slices.Concat(p.published.Secrets(), next.Secrets())),
+		build.RoleBinding(accounts),
+	}
+	for _, secret := range next.Secrets() {
+		objects = append(objects, build.Secret(secret))
+	}
+	if err := p.applyAll(ctx, objects...); err != nil {
+		return err
+	}
+	p.published = next
+	return p.prune(ctx, func(kind string) bool { return kind == "Secret" })
+}
+
+// shardsToUse hands targets to new shards only once each has a pod that is ready to take them.
+func (p *pass) shardsToUse(metrics *workload.Metrics) int {
+	current := p.activeShards()
+	if metrics == nil {
+		return max(current, 1)
+	}
+	if current == 0 || current >= len(metrics.Shards) {
+		return len(metrics.Shards)
+	}
+	for _, wanted := range metrics.Shards[current:] {
+		if set := p.owned.shard(wanted.Name); set == nil || set.Status.ReadyReplicas == 0 {
+			return current
+		}
+	}
+	return len(metrics.Shards)
+}
+
+// activeShards is the count in the published plan, or zero if there is none.
+func (p *pass) activeShards() int {
+	if p.published == nil {
+		return 0
+	}
+	unit, err := metricsplan.Decode(p.published.Unit(metricsplan.SettingsUnit))
+	if err != nil || unit.Settings == nil {
+		return 0
+	}
+	return unit.Settings.Shards
+}

@@ -1,0 +1,91 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Answers expire for the sake of authorizers other than RBAC, whose changes cannot be watched.
+const (
+	// DeniedFor is how long a refusal is remembered.
+	DeniedFor  = 30 * time.Second
+	allowedFor = 10 * time.Minute
+)
+
+// Permission is something that a ServiceAccount may or may not do.
+type Permission struct {
+	Account  types.NamespacedName
+	Verb     string
+	Resource schema.GroupResource
+	// Namespace is empty for the whole cluster.
+	Namespace string
+}
+
+// Reviewer asks the API server about permissions and remembers the answers.
+type Reviewer struct {
+	Client client.Writer
+
+	mu      sync.Mutex
+	answers map[Permission]answer
+}
+
+type answer struct {
+	allowed bool
+	expires time.Time
+}
+
+// Allowed asks about the whole cluster first, since one yes there settles every namespace.
+func (r *Reviewer) Allowed(ctx context.Context, permission Permission) (bool, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	everywhere := permission
+	everywhere.Namespace = metav1.NamespaceAll
+	if allowed, err := r.recall(ctx, everywhere); allowed || err != nil {
+		return allowed, err
+	}
+	return r.recall(ctx, permission)
+}
+
+// Forget drops the answers that a change to RBAC in a namespace, or in all, could affect.
+// It reports whether there were any.
+func (r *Reviewer) Forget(namespace string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before := len(r.answers)
+	maps.DeleteFunc(r.answers, func(p Permission, _ answer) bool { return namespace == metav1.NamespaceAll || p.Namespace == namespace })
+	return len(r.answers) < before
+}
+
+func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
+	if known, ok := r.answers[p]; ok && time.Now().Before(known.expires) {
+		return known.allowed, nil
+	}
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User:   "system:serviceaccount:" + p.Account.Namespace + ":" + p.Account.Name,
+		Groups: []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.Account.Namespace},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace: p.Namespace, Verb: p.Verb, Group: p.Resource.Group, Resource: p.Resource.Resource,
+		},
+	}}
+	if err := r.Client.Create(ctx, review); err != nil {
+		return false, fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.Account, p.Verb, p.Resource, err)
+	}
+	lifetime := DeniedFor
+	if review.Status.Allowed {
+		lifetime = allowedFor
+	}
+	if r.answers == nil {
+		r.answers = map[Permission]answer{}
+	}
+	r.answers[p] = answer{allowed: review.Status.Allowed, expires: time.Now().Add(lifetime)}
+	return review.Status.Allowed, nil
+}

@@ -1,0 +1,193 @@
+// Package kube holds what controllers share: applying objects, conditions, Events and access reviews.
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// FieldManager is the name under which Gleaner writes.
+const FieldManager = "gleaner"
+
+// hashAnnotation records what was last applied, which shows when a field is no longer wanted.
+const hashAnnotation = "gleaner.dev/applied"
+
+// overruled are the field managers whose additions count as drift: edits by hand, and the operator
+// that Gleaner replaces. What other controllers and `kubectl rollout restart` add is left alone.
+var overruled = sets.New(
+	"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply",
+	"grafana-agent-operator", "agent-operator",
+)
+
+// Applier keeps objects as they are wanted, by server-side apply. It writes only what differs, and
+// reads only what changed since it last looked. It is not safe for concurrent use.
+type Applier struct {
+	// Client writes, and Live reads past any cache.
+	Client client.Client
+	Live   client.Reader
+	// MayAdopt says whether an existing object is the caller's to change.
+	MayAdopt func(live client.Object) error
+
+	settled map[objectID]settled
+}
+
+type objectID struct {
+	kind reflect.Type
+	key  client.ObjectKey
+}
+
+// settled is a version of an object that is known to match what was wanted.
+type settled struct {
+	wanted     client.Object
+	version    string
+	generation int64
+}
+
+// Change is one object to apply.
+type Change struct {
+	// Wanted is kept by the Applier and must not be modified afterwards.
+	Wanted client.Object
+	// CachedVersion is the object's resource version in the caller's cache, or "" if it is not there.
+	CachedVersion string
+	// BeforeUpdate may stop a change to an existing object.
+	BeforeUpdate func(live client.Object) error
+}
+
+// Apply makes the change if it is needed, and returns the object's generation.
+func (a *Applier) Apply(ctx context.Context, change Change) (int64, error) {
+	id := idOf(change.Wanted)
+	if known, ok := a.settled[id]; ok && reflect.DeepEqual(known.wanted, change.Wanted) {
+		if order, err := resourceversion.CompareResourceVersion(change.CachedVersion, known.version); err == nil && order <= 0 {
+			return known.generation, nil
+		}
+	}
+	result, err := a.converge(ctx, change)
+	if err != nil {
+		return 0, fmt.Errorf("%s %s: %w", id.kind.Name(), id.key.Name, err)
+	}
+	if a.settled == nil {
+		a.settled = map[objectID]settled{}
+	}
+	a.settled[id] = settled{wanted: change.Wanted, version: result.GetResourceVersion(), generation: result.GetGeneration()}
+	return result.GetGeneration(), nil
+}
+
+// Delete removes that very object, and not a later one of the same name.
+func (a *Applier) Delete(ctx context.Context, object client.Object, dependents metav1.DeletionPropagation) error {
+	for id := range a.settled {
+		if id.key == client.ObjectKeyFromObject(object) {
+			delete(a.settled, id)
+		}
+	}
+	err := a.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(dependents))
+	return client.IgnoreNotFound(err)
+}
+
+func idOf(object client.Object) objectID {
+	return objectID{kind: reflect.TypeOf(object).Elem(), key: client.ObjectKeyFromObject(object)}
+}
+
+func (a *Applier) converge(ctx context.Context, change Change) (client.Object, error) {
+	wanted, err := a.applyConfiguration(change.Wanted)
+	if err != nil {
+		return nil, err
+	}
+	live := reflect.New(idOf(change.Wanted).kind).Interface().(client.Object)
+	switch err := a.Live.Get(ctx, client.ObjectKeyFromObject(wanted), live); {
+	case apierrors.IsNotFound(err):
+	case err != nil:
+		return nil, err
+	default:
+		if matches, err := a.prepareUpdate(ctx, change, wanted, live); err != nil || matches {
+			return live, err
+		}
+	}
+	return wanted, a.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner(FieldManager), client.ForceOwnership)
+}
+
+// prepareUpdate reports whether live already matches. If not, it takes over the fields of
+// overruled managers, so that the apply which follows removes what they added.
+func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unstructured.Unstructured, live client.Object) (bool, error) {
+	if err := a.MayAdopt(live); err != nil {
+		return false, err
+	}
+	takeOver, err := csaupgrade.UpgradeManagedFieldsPatch(live, overruled, FieldManager)
+	if err != nil {
+		return false, err
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(live)
+	if err != nil {
+		return false, err
+	}
+	fields["apiVersion"], fields["kind"] = wanted.GetAPIVersion(), wanted.GetKind()
+	if takeOver == nil && contains(fields, wanted.Object) {
+		return true, nil
+	}
+	if change.BeforeUpdate != nil {
+		if err := change.BeforeUpdate(live); err != nil {
+			return false, err
+		}
+	}
+	if takeOver == nil {
+		return false, nil
+	}
+	return false, a.Client.Patch(ctx, live, client.RawPatch(types.JSONPatchType, takeOver), client.FieldOwner(FieldManager))
+}
+
+func (a *Applier) applyConfiguration(object client.Object) (*unstructured.Unstructured, error) {
+	kind, err := a.Client.GroupVersionKindFor(object)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+	if err != nil {
+		return nil, err
+	}
+	delete(fields, "status")
+	encoded, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	wanted := &unstructured.Unstructured{Object: fields}
+	wanted.SetGroupVersionKind(kind)
+	wanted.SetAnnotations(labels.Merge(wanted.GetAnnotations(), labels.Set{hashAnnotation: strconv.FormatUint(xxhash.Sum64(encoded), 36)}))
+	return wanted, nil
+}
+
+// contains reports whether live has all that is wanted. It may have more, such as defaults, except
+// in the length of a list.
+func contains(live, wanted any) bool {
+	switch wanted := wanted.(type) {
+	case nil:
+		return true
+	case map[string]any:
+		fields, _ := live.(map[string]any)
+		for name, value := range wanted {
+			if !contains(fields[name], value) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		items, _ := live.([]any)
+		return slices.EqualFunc(items, wanted, contains)
+	default:
+		return live == wanted
+	}
+}
