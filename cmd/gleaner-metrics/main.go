@@ -35,6 +35,7 @@ type options struct {
 	storagePath   string
 	maxBytes      int64
 	listenAddress string
+	plan          *planFlags
 }
 
 func main() {
@@ -43,6 +44,7 @@ func main() {
 	flag.StringVar(&opts.storagePath, "storage.path", "", "`Directory` for the queues. Required.")
 	flag.Int64Var(&opts.maxBytes, "storage.max-bytes", 0, "Cap on all queues together, in `bytes`. 0 derives it from the volume.")
 	flag.StringVar(&opts.listenAddress, "web.listen-address", "127.0.0.1:8080", "`Address` for metrics, health and targets.")
+	opts.plan = addPlanFlags(flag.CommandLine)
 	showVersion := flag.Bool("version", false, "Print the version and exit.")
 	logFlags := logging.AddFlags(flag.CommandLine)
 	flag.Parse()
@@ -58,9 +60,12 @@ func main() {
 }
 
 // chooseSource picks where the Config comes from. A source may add its own pages to the mux.
-func chooseSource(opts options, _ *http.ServeMux, logger *slog.Logger) (source, error) {
-	if opts.configFile == "" {
-		return nil, errors.New("--config.file is required")
+func chooseSource(opts options, mux *http.ServeMux, logger *slog.Logger) (source, error) {
+	if (opts.configFile == "") == (opts.plan.secret == "") {
+		return nil, errors.New("give either --config.file or --plan.secret")
+	}
+	if opts.plan.secret != "" {
+		return opts.plan.source(opts.storagePath, mux, logger)
 	}
 	return configfile.New(opts.configFile, logger), nil
 }

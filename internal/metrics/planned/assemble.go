@@ -1,0 +1,155 @@
+package planned
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	common "github.com/prometheus/common/config"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"gleaner.dev/gleaner/internal/metrics/collector"
+	"gleaner.dev/gleaner/internal/metrics/kubesd"
+	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+// assembler builds a Config from units, redoing only those that changed.
+type assembler struct {
+	client kubernetes.Interface
+	logger *slog.Logger
+	shard  int
+	env    metricsplan.Env
+
+	settings metricsplan.Settings
+	hub      *kubesd.Hub
+	stopHub  context.CancelFunc
+	// hubs counts those made so far. A job must restart to move to a new one.
+	hubs  int
+	parts map[string]*part
+}
+
+// part is a unit made ready to run. With err set it holds the last version that could be.
+type part struct {
+	encoded json.RawMessage
+	err     error
+
+	instanceID string
+	instance   *collector.Instance
+	jobs       []collector.Job
+}
+
+func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
+	next := &snapshot{}
+	changed, err := a.applySettings(ctx, units[metricsplan.SettingsUnit])
+	if err != nil {
+		a.logger.Error("Cannot use the plan's settings", "err", err)
+		next.failures = append(next.failures, fmt.Sprintf("%s: %v", metricsplan.SettingsUnit, err))
+	}
+	delete(units, metricsplan.SettingsUnit)
+
+	parts := make(map[string]*part, len(units))
+	jobs := map[string][]collector.Job{}
+	for _, name := range slices.Sorted(maps.Keys(units)) {
+		p := a.parts[name]
+		if p == nil || changed || !bytes.Equal(p.encoded, units[name]) {
+			p = a.rebuild(name, p, units[name])
+		}
+		parts[name] = p
+		if p.err != nil {
+			next.failures = append(next.failures, fmt.Sprintf("%s: %v", name, p.err))
+		}
+		if p.instance != nil {
+			next.config.Instances = append(next.config.Instances, *p.instance)
+		}
+		jobs[p.instanceID] = append(jobs[p.instanceID], p.jobs...)
+	}
+	// Jobs whose instance is in a bucket that has yet to arrive wait for it.
+	for i := range next.config.Instances {
+		next.config.Instances[i].Jobs = jobs[next.config.Instances[i].ID]
+	}
+	next.config.Shard, next.config.Shards = a.shard, a.settings.Shards
+	if a.shard >= a.settings.Shards {
+		// A new shard is ready, and idle, until the operator hands it its targets.
+		for i := range next.config.Instances {
+			next.config.Instances[i].Jobs = nil
+		}
+	}
+	a.parts, next.hub = parts, a.hub
+	return next
+}
+
+func (a *assembler) rebuild(name string, old *part, encoded json.RawMessage) *part {
+	p, err := a.build(encoded)
+	if err != nil {
+		a.logger.Error("Cannot run part of the plan; its last good version, if any, goes on", "unit", name, "err", err)
+		if p = new(part); old != nil {
+			*p = *old
+		}
+	}
+	p.encoded, p.err = encoded, err
+	return p
+}
+
+// applySettings reports whether they changed.
+func (a *assembler) applySettings(ctx context.Context, encoded json.RawMessage) (bool, error) {
+	unit, err := metricsplan.Decode(encoded)
+	if err != nil {
+		return false, err
+	}
+	if unit.Settings == nil {
+		return false, errors.New("the unit is empty")
+	}
+	changed := unit.Settings.Shards != a.settings.Shards
+	a.settings.Shards = unit.Settings.Shards
+	if a.hub != nil && reflect.DeepEqual(unit.Settings.APIServer, a.settings.APIServer) {
+		return changed, nil
+	}
+
+	client, err := a.discoveryClient(unit.Settings.APIServer)
+	if err != nil {
+		return changed, fmt.Errorf("spec.apiServer: %w", err)
+	}
+	if a.stopHub != nil {
+		a.stopHub()
+	}
+	ctx, a.stopHub = context.WithCancel(ctx)
+	a.hub, a.settings.APIServer = kubesd.NewHub(ctx, client, a.logger), unit.Settings.APIServer
+	a.hubs++
+	return true, nil
+}
+
+func (a *assembler) discoveryClient(server *metricsplan.APIServer) (kubernetes.Interface, error) {
+	if server == nil {
+		return a.client, nil
+	}
+	settings, err := server.HTTP.Config(common.DefaultHTTPClientConfig, a.env)
+	if err != nil {
+		return nil, err
+	}
+	httpClient, err := common.NewClientFromConfig(settings, "discovery")
+	if err != nil {
+		return nil, err
+	}
+	address, err := metricsplan.ParseURL(a.env.Expand(server.URL), "http", "https")
+	if err != nil {
+		return nil, fmt.Errorf("host %w", err)
+	}
+	return kubernetes.NewForConfigAndClient(forWatching(&rest.Config{Host: address.String()}), httpClient)
+}
+
+// envOf gives untrusted units no variables at all.
+func (a *assembler) envOf(trusted bool) metricsplan.Env {
+	if !trusted {
+		return nil
+	}
+	return a.env.With(metricsplan.ShardsVariable, strconv.Itoa(a.settings.Shards))
+}

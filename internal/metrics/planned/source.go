@@ -1,0 +1,107 @@
+// Package planned feeds a metrics collector from the operator's plan.
+package planned
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"gleaner.dev/gleaner/internal/metrics/collector"
+	"gleaner.dev/gleaner/internal/metrics/kubesd"
+	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+// Options say where the plan is and who reads it.
+type Options struct {
+	Cluster   *rest.Config
+	Namespace string
+	Name      plan.Name
+	// KeyPath and StorePath are as in plan.Follower.
+	KeyPath, StorePath string
+	// Env gives the pod's SHARD and POD_NAME, and the variables that trusted units name.
+	Env        metricsplan.Env
+	Logger     *slog.Logger
+	Registerer prometheus.Registerer
+}
+
+// Source turns each edition of the plan into a collector's Config.
+type Source struct {
+	follower  plan.Follower
+	assembler assembler
+	current   atomic.Pointer[snapshot]
+}
+
+// snapshot is what the HTTP pages show.
+type snapshot struct {
+	config collector.Config
+	hub    *kubesd.Hub
+	// failures say why units of the plan do not run as written.
+	failures []string
+}
+
+// New does no I/O.
+func New(options Options) (*Source, error) {
+	client, err := kubernetes.NewForConfig(forWatching(options.Cluster))
+	if err != nil {
+		return nil, err
+	}
+	shardText, _ := options.Env(metricsplan.ShardVariable)
+	shard, err := strconv.Atoi(cmp.Or(shardText, "0"))
+	if err != nil || shard < 0 {
+		return nil, fmt.Errorf("the variable %s is %q: leave it to the operator", metricsplan.ShardVariable, shardText)
+	}
+	pod, _ := options.Env("POD_NAME")
+	ordinal := cmp.Or(pod[strings.LastIndex(pod, "-")+1:], "0")
+
+	s := &Source{
+		follower: plan.Follower{
+			Name: options.Name, Secrets: client.CoreV1().Secrets(options.Namespace),
+			KeyPath: options.KeyPath, StorePath: options.StorePath, Logger: options.Logger,
+		},
+		assembler: assembler{
+			client: client, logger: options.Logger, shard: shard,
+			env: options.Env.With(metricsplan.OrdinalVariable, ordinal).With(metricsplan.ShardVariable, strconv.Itoa(shard)),
+		},
+	}
+	s.current.Store(&snapshot{})
+	promauto.With(options.Registerer).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "gleaner_collector_problems",
+		Help: "Parts of the plan that cannot run and resources that cannot be watched, as listed at /api/v1/problems.",
+	}, func() float64 { return float64(len(s.problems())) })
+	return s, nil
+}
+
+func forWatching(cluster *rest.Config) *rest.Config {
+	cluster = rest.CopyConfig(cluster)
+	cluster.QPS = -1 // Namespaced Roles take a list for each namespace.
+	cluster.ContentType = runtime.ContentTypeProtobuf
+	cluster.WarningHandler = rest.NoWarnings{} // That Endpoints are deprecated, on every watch.
+	return cluster
+}
+
+// Run calls apply with each Config until ctx ends.
+func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) error {
+	s.follower.Run(ctx, func(units plan.Units) {
+		next := s.assembler.assemble(ctx, units)
+		s.current.Store(next)
+		if err := apply(next.config); err != nil {
+			s.follower.Logger.Error("Part of the plan cannot start", "err", err)
+		}
+		s.follower.Logger.Debug("Applied the plan", "units", len(units))
+	})
+	return nil
+}
+
+// Reload has nothing to do: the plan is watched.
+func (*Source) Reload() error { return nil }
