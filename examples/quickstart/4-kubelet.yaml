@@ -15,7 +15,7 @@ spec:
     - port: https-metrics
       scheme: https
       path: /metrics
-      interval: 30s
+      interval: 15s
       honorLabels: true
       bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
       # Most kubelets sign their own certificates. If your cluster's CA signs them, use
@@ -26,7 +26,7 @@ spec:
     - port: https-metrics
       scheme: https
       path: /metrics/cadvisor
-      interval: 30s
+      interval: 15s
       honorLabels: true
       bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
       tlsConfig: {insecureSkipVerify: true}

@@ -15,8 +15,9 @@ trap 'echo "The demo failed. Its logs are in .lab/demo/log, and make demo-stop e
 set -E
 inside hack/lab/quickstart.sh
 
-echo "==> Querying the store"
+echo "==> Waiting for a second round of scrapes, as the first saw the pods starting"
 store=$(inside kubectl --namespace monitoring get service store --output 'jsonpath={.spec.clusterIP}')
+inside dist/lab/query "http://$store:9090" 'count(count_over_time(up[5m]) >= 2) >= 3' >/dev/null
 show "The sample application: requests served" 'sum by (job, pod) (sample_requests_total)'
 show "The kubelet: pods running" 'sum by (job, node) (kubelet_running_pods)'
 show "cAdvisor: memory in use, in MiB" \

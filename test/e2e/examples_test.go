@@ -37,12 +37,12 @@ func jobNames(t *testing.T, collector corev1.Pod) []string {
 	require.NoError(t, err)
 	defer response.Body.Close()
 	var page struct {
-		Data struct{ ActiveTargets []struct{ ScrapePool string } }
+		Data struct{ ActiveTargets []struct{ Job string } }
 	}
 	require.NoError(t, json.NewDecoder(response.Body).Decode(&page))
 	var names []string
 	for _, target := range page.Data.ActiveTargets {
-		names = append(names, target.ScrapePool)
+		names = append(names, target.Job)
 	}
 	return names
 }
@@ -135,14 +135,14 @@ func TestGrafanaAgentOperatorManifestRunsUnchanged(t *testing.T) {
 	}
 }
 
+// Not parallel: a dry run would race with the tests that apply the same files.
 func TestEveryExampleIsValid(t *testing.T) {
-	t.Parallel()
 	additions, err := filepath.Glob("examples/*.yaml")
 	require.NoError(t, err)
 	require.NotEmpty(t, additions)
 	for _, path := range append(additions, "examples/quickstart") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			run(t, "kubectl", "apply", "--server-side", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", path)
+			run(t, "kubectl", "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", path)
 			run(t, filepath.Join("dist", runtime.GOARCH, "gleaner"), "check", "-f", path)
 		})
 	}
