@@ -143,7 +143,10 @@ func (s *Store) Queue(name string) *Queue {
 	if q := s.queues[name]; q != nil {
 		return q
 	}
-	return s.newQueue(name)
+	q := s.newQueue(name)
+	// Its name should outlive a restart even if it stays empty. An append tries again and reports a failure.
+	q.onDisk = MakeDir(q.dir()) == nil
+	return q
 }
 
 // Stats returns the current figures.

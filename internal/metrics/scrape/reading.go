@@ -21,7 +21,10 @@ const (
 	// maxProtobufBytes replaces that default for protobuf, which is parsed only once it is all in memory.
 	maxProtobufBytes = 256 << 20
 	maxLineBytes     = 1 << 20
-	maxRows          = 10_000_000
+	maxLines         = 10_000_000
+	// A response of more than repeatCheckRows lines fails if it has each series maxRepeats times over.
+	// That ends most endless responses and compression bombs while they are still cheap.
+	repeatCheckRows, maxRepeats = 1_000_000, 10
 	// sampleLimitSlack is how far past sample_limit a scrape is read, to report by how much it is over.
 	sampleLimitSlack = 100_000
 )
@@ -62,6 +65,7 @@ type reading struct {
 	rows         []row
 	extras       []extra
 	total, kept  int
+	skippedLines int
 	hasTimestamp bool
 	bodyBytes    int64
 
@@ -70,14 +74,13 @@ type reading struct {
 	input   []byte
 	output  []byte
 	stale   []*entry
-	owners  map[uint64]int32
+	owners  ownerIndex
 }
 
 var readings = sync.Pool{New: func() any {
 	return &reading{
 		workspace: workspace{builder: labels.NewBuilder(labels.EmptyLabels())},
 		input:     make([]byte, readSize),
-		owners:    map[uint64]int32{},
 	}
 }}
 
@@ -146,8 +149,11 @@ func (r *reading) checkSize() error {
 	if over(r.kept-sampleLimitSlack, r.settings.sampleLimit) {
 		return r.sampleLimitError()
 	}
-	if len(r.rows) > maxRows {
-		return fmt.Errorf("the response has more than %d lines", maxRows)
+	if len(r.rows)+r.skippedLines > maxLines {
+		return fmt.Errorf("the response has more than %d lines", maxLines)
+	}
+	if len(r.rows) > repeatCheckRows && len(r.rows) > maxRepeats*r.table.size() {
+		return errors.New("the response repeats the same lines without end")
 	}
 	return nil
 }
@@ -235,6 +241,7 @@ func (r *reading) takeMetadata(p textparse.Parser, found textparse.Entry, line [
 		name, metricType := p.Type()
 		k, family, value = kindType, name, []byte(metricType)
 	default:
+		r.skippedLines++
 		return
 	}
 	if line == nil {

@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -68,6 +69,30 @@ func (r *reading) identity(e *entry, s *slots) uint64 {
 	return xxhash.Sum64(r.data)
 }
 
+// ownerIndex finds a row by identity. Unlike a map's, its cost does not follow its largest earlier use.
+type ownerIndex []ownerCell
+
+type ownerCell struct {
+	id    uint64
+	owner int32
+	used  bool
+}
+
+func (x *ownerIndex) reset(rows int) {
+	size := 1 << bits.Len(uint(rows+rows/2))
+	*x = slices.Grow((*x)[:0], size)[:size]
+	clear(*x)
+}
+
+// cell returns the cell that has the identity, or the unused one where it belongs.
+func (x ownerIndex) cell(id uint64) *ownerCell {
+	for i := id; ; i++ {
+		if cell := &x[i&uint64(len(x)-1)]; !cell.used || cell.id == id {
+			return cell
+		}
+	}
+}
+
 // advance compares the reading's rows with the history, which it turns into current. It marks the
 // rows that must not be sent, and lists the entries that have gone stale.
 func (h *history) advance(r *reading, current history, sameRows bool) (rejected rejections) {
@@ -91,17 +116,17 @@ func (h *history) advance(r *reading, current history, sameRows bool) (rejected 
 // inherit finds each row's owner and its earlier state. Live series without a row are stale.
 func (h *history) inherit(r *reading, old *history) {
 	h.states = make([]seriesState, len(r.rows))
-	defer clear(r.owners)
+	r.owners.reset(len(r.rows))
 	for i, row := range r.rows {
 		h.states[i] = seriesState{newest: noTimestamp, owner: int32(i)}
 		if row.entry.kind != kindSeries {
 			continue
 		}
 		id := r.identity(row.entry, h.slots)
-		if owner, repeated := r.owners[id]; repeated {
-			h.states[i].owner = owner
+		if cell := r.owners.cell(id); cell.used {
+			h.states[i].owner = cell.owner
 		} else {
-			r.owners[id] = int32(i)
+			*cell = ownerCell{id, int32(i), true}
 		}
 	}
 	for i := range old.len() {
@@ -109,8 +134,8 @@ func (h *history) inherit(r *reading, old *history) {
 		if e.kind != kindSeries || int(state.owner) != i {
 			continue
 		}
-		if owner, stays := r.owners[r.identity(e, old.slots)]; stays {
-			h.states[owner].newest, h.states[owner].wasLive = state.newest, state.live
+		if cell := r.owners.cell(r.identity(e, h.slots)); cell.used {
+			h.states[cell.owner].newest, h.states[cell.owner].wasLive = state.newest, state.live
 		} else if state.live && state.newest < h.time {
 			r.stale = append(r.stale, e)
 		}

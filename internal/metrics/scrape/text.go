@@ -224,6 +224,7 @@ func (r *reading) parseLine(b []byte, atEnd bool) (int, error) {
 	case errors.Is(err, io.EOF):
 		// In the text format this is a blank line, unless the parser stopped at a zero byte.
 		r.ended = r.format == formatOpenMetrics || bytes.IndexByte(line, 0) >= 0
+		r.skippedLines++
 		err = nil
 	case err != nil:
 	case found == textparse.EntrySeries:

@@ -1,0 +1,229 @@
+package scrape
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/prompb"
+	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/metrics/metricstest"
+)
+
+// line describes a sample of the rig's default target.
+func line(name, rest string) string {
+	return fmt.Sprintf(`{__name__=%q, instance="a", job="j"} %s`, name, rest)
+}
+
+func gzipped(t testing.TB, body []byte) answer {
+	var compressed bytes.Buffer
+	w := gzip.NewWriter(&compressed)
+	_, err := w.Write(body)
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	return answer{status: http.StatusOK, contentType: textType, body: compressed.Bytes(), gzipped: true}
+}
+
+func TestBoundsStayAsExposed(t *testing.T) {
+	r := newRig(t, "")
+	for at := range int64(2) {
+		got := strings.Join(r.scrape(at+1, "# TYPE h histogram\nh_bucket{le=\"1\"} 1\n# TYPE s summary\ns{quantile=\"0\"} 1\n"), "\n")
+		require.Contains(t, got, `le="1"`)
+		require.Contains(t, got, `quantile="0"`)
+	}
+}
+
+func TestContentTypeFallsBack(t *testing.T) {
+	for _, contentType := range []string{"", "application/json", "text/plain; =", "text/html"} {
+		a := answer{status: http.StatusOK, contentType: contentType, body: []byte("m 1 5\n# EOF\n")}
+		require.Equal(t, []string{line("m", "1 @5")}, withoutReports(newRig(t, "").scrapeTarget(0, 9000, a)))
+		r := newRig(t, "fallback_scrape_protocol: OpenMetricsText1.0.0")
+		require.Equal(t, []string{line("m", "1 @5000")}, withoutReports(r.scrapeTarget(0, 9000, a)))
+	}
+}
+
+func TestAFailedScrapeSendsOnlyStaleMarkers(t *testing.T) {
+	cutShort := gzipped(t, []byte("a 2\nc 2\n"))
+	cutShort.body = cutShort.body[:len(cutShort.body)-4]
+	for _, broken := range []answer{text("a 2\nc 2\nb{ 2\n"), text("a 2\nc{x=\"1\",x=\"2\"} 2\n"), cutShort} {
+		r := newRig(t, "")
+		r.scrape(1, "a 1\nb 1\n")
+		got := r.scrapeTarget(0, 2, broken)
+		require.Contains(t, got, line("up", "0 @2"))
+		require.Equal(t, []string{line("a", "stale @2"), line("b", "stale @2")}, withoutReports(got))
+		require.Equal(t, 2, r.group.CacheEntries())
+		require.Empty(t, withoutReports(r.scrapeTarget(0, 3, broken)))
+		require.Equal(t, []string{line("a", "4 @4")}, r.scrape(4, "a 4\n"))
+	}
+}
+
+func TestExposedTimestampsAreSentOnceAndInOrder(t *testing.T) {
+	r := newRig(t, "")
+	require.Equal(t, []string{line("a", "1 @10"), line("a", "2 @20")}, r.scrape(100, "a 1 10\na 2 20\na 3 15\n"))
+	require.Empty(t, r.scrape(200, "a 9 20\n"))
+	require.Equal(t, []string{line("a", "4 @30")}, r.scrape(300, "a 4 30\n"))
+	require.Empty(t, r.scrape(400, "# nothing\n"), "no stale marker")
+}
+
+func TestAnExemplarIsSentOnce(t *testing.T) {
+	r := newRig(t, "fallback_scrape_protocol: OpenMetricsText1.0.0")
+	exemplars := func(at int64, exemplar string) int {
+		lines := r.scrapeTarget(0, at, answer{status: http.StatusOK, body: []byte("a 1 # " + exemplar + "\n# EOF\n")})
+		return len(lines) - len(without(lines, " # "))
+	}
+	require.Equal(t, 1, exemplars(1000, `{id="1"} 1`))
+	require.Equal(t, 0, exemplars(2000, `{id="1"} 1`))
+	require.Equal(t, 1, exemplars(3000, `{id="2"} 1 2.5`))
+	require.Equal(t, 0, exemplars(4000, `{id="2"} 1 2.5`))
+	require.Equal(t, 0, exemplars(5000, `{id="`+strings.Repeat("x", 200)+`"} 1 4.5`))
+}
+
+func TestEntriesAreSharedAndEvicted(t *testing.T) {
+	targets := []model.LabelSet{{model.AddressLabel: "a"}, {model.AddressLabel: "b"}}
+	r := newRig(t, "", targets...)
+	for i := range int64(50) {
+		for target := range targets {
+			r.scrapeTarget(target, i+1, text(fmt.Sprintf("# HELP same Same.\n# TYPE same gauge\nsame 1\nchurn{n=\"%d\",t=\"%d\"} 1\n", i, target)))
+		}
+		require.Equal(t, 3, r.group.CacheEntries())
+	}
+	require.Equal(t, []prompb.MetricMetadata{{MetricFamilyName: "same", Help: "Same.", Type: prompb.MetricMetadata_GAUGE}}, r.group.Metadata())
+
+	r.pool.Close(true)
+	r.group.Close()
+	require.Empty(t, r.group.tables)
+	stale := r.sink.take(t)
+	require.Len(t, stale, 2*(2+reportTimeout))
+	require.Empty(t, without(stale, " stale "))
+}
+
+func TestChangedRulesMarkOnlyWhatIsGone(t *testing.T) {
+	r := newRig(t, "")
+	r.scrape(1, "a 1\nb 1\n")
+	r.configure("metric_relabel_configs: [{action: drop, source_labels: [__name__, instance], regex: 'b;a'}, {target_label: job, replacement: j}]")
+	require.Equal(t, []string{line("a", "2 @2"), line("b", "stale @2")}, r.scrape(2, "a 2\nb 2\n"))
+}
+
+func TestAReplacedTargetGetsNoStaleMarkers(t *testing.T) {
+	r := newRig(t, "")
+	r.scrape(1, "a 1\n")
+	r.configure("metrics_path: /other")
+	r.group.Close()
+	require.Empty(t, r.sink.take(t))
+}
+
+func TestWriteRulesAndExternalLabels(t *testing.T) {
+	r := newRig(t, "", model.LabelSet{model.AddressLabel: "a", "region": "own"}, model.LabelSet{model.AddressLabel: "b"})
+	rules := jobConfig(t, `metric_relabel_configs: [{action: drop, source_labels: [__name__], regex: 'up|scrape_.*|secret'},
+  {source_labels: [cluster, instance], regex: 'c;b', target_label: job, replacement: moved}]`).MetricRelabelConfigs
+	filtered := &recorder{}
+	r.group.SetOutputs(labels.FromStrings("cluster", "c", "region", "external"),
+		[]Output{{Sink: filtered, Relabel: rules, MaxSamples: 1}, {Sink: r.sink, MaxSamples: 100}})
+
+	body := text("m 1\nsecret{cluster=\"exposed\"} 1\n")
+	require.Equal(t, []string{
+		`{__name__="m", cluster="c", instance="a", job="j", region="own"} 1 @1`,
+		`{__name__="secret", cluster="exposed", instance="a", job="j", region="own"} 1 @1`,
+	}, withoutReports(r.scrapeTarget(0, 1, body)))
+	r.scrapeTarget(1, 1, body)
+	require.Equal(t, []string{
+		`{__name__="m", cluster="c", instance="a", job="j", region="own"} 1 @1`,
+		`{__name__="m", cluster="c", instance="b", job="moved", region="external"} 1 @1`,
+	}, filtered.take(t))
+}
+
+func TestATargetWithMoreLabelsThanSlots(t *testing.T) {
+	target, want := model.LabelSet{model.AddressLabel: "a"}, map[string]string{"__name__": "m", "instance": "a", "job": "j"}
+	for i := range maxSlots + 10 {
+		name := fmt.Sprint("l", i)
+		target[model.LabelName(name)], want[name] = "v", "v"
+	}
+	require.Equal(t, []string{sampleLine(labels.FromMap(want), 1, 1)}, newRig(t, "", target).scrape(1, "m 1\n"))
+}
+
+func TestOversizedResponsesFail(t *testing.T) {
+	var many []byte
+	for i := range sampleLimitSlack + 20_000 {
+		many = fmt.Appendf(many, "m%d 1\n", i)
+	}
+	for _, c := range []struct {
+		fields string
+		body   []byte
+		want   string
+	}{
+		{"body_size_limit: 1KB", bytes.Repeat([]byte("a 1\n"), 300), "body_size_limit exceeded"},
+		{"", make([]byte, 3*maxLineBytes), "a line of more than"},
+		{"", bytes.Repeat([]byte("a 1\n"), 2*repeatCheckRows), "repeats the same lines"},
+		{"sample_limit: 5", many, "sample_limit exceeded: 10"},
+	} {
+		r := newRig(t, c.fields)
+		require.Empty(t, withoutReports(r.scrapeTarget(0, 1, gzipped(t, c.body))))
+		require.ErrorContains(t, r.lastError(), c.want)
+		require.Zero(t, r.group.CacheEntries())
+	}
+}
+
+func TestTargetLimit(t *testing.T) {
+	r := newRig(t, "target_limit: 1", model.LabelSet{model.AddressLabel: "a"}, model.LabelSet{model.AddressLabel: "b"})
+	require.Empty(t, r.scrape(1, "m 1\n"))
+	require.ErrorContains(t, r.lastError(), "target_limit exceeded")
+	r.pool.Update(0, groupOf(model.LabelSet{model.AddressLabel: "a"}, model.LabelSet{model.AddressLabel: "a", "__meta_x": "y"}))
+	require.Len(t, r.scrape(2, "m 1\n"), 1)
+}
+
+func TestUnsupportedFieldsAreRefused(t *testing.T) {
+	for _, fields := range []string{"scrape_failure_log_file: x", "convert_classic_histograms_to_nhcb: true"} {
+		_, err := newSettings(Job{Config: jobConfig(t, fields)})
+		require.ErrorContains(t, err, strings.Split(fields, ":")[0])
+	}
+}
+
+func TestATimeOutCoversHeadersAndBody(t *testing.T) {
+	for _, sendHeaders := range []bool{false, true} {
+		address := metricstest.Exporter(t, func(w http.ResponseWriter, request *http.Request) {
+			if sendHeaders {
+				w.(http.Flusher).Flush()
+			}
+			<-request.Context().Done()
+		})
+		r := newRig(t, "scrape_timeout: 50ms", model.LabelSet{model.AddressLabel: model.LabelValue(address)})
+		r.pool.settings.client = &http.Client{}
+		r.scrape(1, "")
+		require.ErrorContains(t, r.lastError(), "scrape_timeout of 50ms passed")
+	}
+}
+
+func TestScrapesSettleOnTheirPhaseWithoutAGap(t *testing.T) {
+	for _, interval := range []time.Duration{70 * time.Millisecond, time.Second, 1100 * time.Millisecond, time.Minute} {
+		for hash := range uint64(500) {
+			hash *= 0x9e3779b97f4a7c15
+			times := []time.Time{time.Unix(1_800_000_000, int64(hash%1e11))}
+			for i := range 4 {
+				times = append(times, nextScrape(times[i], interval, hash, i == 0))
+				require.LessOrEqual(t, times[i+1].Sub(times[i]), interval)
+				require.GreaterOrEqual(t, times[i+1].Sub(times[i]), interval/2)
+			}
+			require.Equal(t, interval, times[4].Sub(times[3]))
+			require.Zero(t, time.Duration(times[4].UnixNano())%interval%tick)
+		}
+	}
+}
+
+func TestAnAddedShardTakesOnlyItsShare(t *testing.T) {
+	counts := make([]int, 4)
+	for key := range uint64(4000) {
+		key *= 0x9e3779b97f4a7c15
+		before, after := jumpHash(key, 3), jumpHash(key, 4)
+		require.True(t, after == before || after == 3)
+		counts[after]++
+	}
+	require.Greater(t, slices.Min(counts), 900)
+}

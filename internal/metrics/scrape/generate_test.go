@@ -1,0 +1,202 @@
+package scrape
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	dto "github.com/prometheus/client_model/go"
+	"google.golang.org/protobuf/encoding/protodelim"
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+// generator makes the answers of a target whose series come, go, repeat and change order.
+type generator struct {
+	*rand.Rand
+	format format
+	series []generatedSeries
+}
+
+type generatedSeries struct {
+	name   string
+	labels [][2]string
+	hidden bool
+	// timestamped is shared with copies: a series that comes both with and without a timestamp in one
+	// scrape has no defined meaning.
+	timestamped *bool
+}
+
+var (
+	generatedNames  = []string{"a", "a_b", "a_total", "drop_me", "http:requests", "dotted.name", "up"}
+	generatedLabels = []string{"id", "job", "exported_job", "instance", "namespace", "pod", "Zone", "zz", "k.8s"}
+	generatedValues = []string{"x", "y", "", "blue", "a b", `q"uote`, `back\slash`, "new\nline", "} 1", "é☃", strings.Repeat("long", 50)}
+	generatedFloats = []string{"0", "1", "42", "-3", "+7", "1.5", "1e3", "2.5E-7", "007", "NaN", "+Inf", "-Inf", "123456789012345", "12345678901234567890"}
+	labelEscaper    = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+)
+
+func pick[T any](g *generator, from []T) T { return from[g.IntN(len(from))] }
+
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
+func newGenerator(seed uint64) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), format: format(seed % uint64(formats))}
+	for range 120 {
+		g.series = append(g.series, g.newSeries())
+	}
+	slices.SortStableFunc(g.series, func(a, b generatedSeries) int { return strings.Compare(a.name, b.name) })
+	return g
+}
+
+func (g *generator) newSeries() generatedSeries {
+	s := generatedSeries{name: pick(g, generatedNames), timestamped: new(false)}
+	for _, i := range g.Perm(len(generatedLabels))[:g.IntN(4)] {
+		s.labels = append(s.labels, [2]string{generatedLabels[i], pick(g, generatedValues)})
+	}
+	if s.name == "up" || g.oneIn(3) {
+		s.labels = append(s.labels, [2]string{"serial", strconv.Itoa(g.IntN(1e6))})
+		*s.timestamped = g.oneIn(4)
+	}
+	return s
+}
+
+func (g *generator) change() {
+	for range g.IntN(12) {
+		s := &g.series[g.IntN(len(g.series))]
+		switch g.IntN(6) {
+		case 0:
+			*s = g.newSeries()
+		case 1:
+			slices.Reverse(s.labels)
+		case 2:
+			other := &g.series[g.IntN(len(g.series))]
+			*s, *other = *other, *s
+		case 3:
+			*s = pick(g, g.series)
+			s.labels = slices.Clone(s.labels)
+		case 4:
+			*s.timestamped = !*s.timestamped && strings.Contains(s.text(), "serial")
+		default:
+			s.hidden = !s.hidden
+		}
+	}
+}
+
+// next returns the answer to a scrape at the given time.
+func (g *generator) next(now time.Time) answer {
+	if g.oneIn(2) {
+		g.change()
+	}
+	if g.oneIn(15) {
+		g.format = format(g.IntN(int(formats)))
+	}
+	visible := slices.DeleteFunc(slices.Clone(g.series), func(s generatedSeries) bool { return s.hidden })
+	var a answer
+	if g.format == formatProtobuf {
+		a = g.protobuf(visible, now)
+	} else {
+		a = g.text(visible, now)
+	}
+	switch g.IntN(20) {
+	case 0:
+		a.status = http.StatusServiceUnavailable
+	case 1:
+		a.body = append(a.body[:len(a.body)/2], "\n\x7f{ broken\n"...)
+	}
+	return a
+}
+
+func (g *generator) text(series []generatedSeries, now time.Time) answer {
+	var b strings.Builder
+	openMetrics := g.format == formatOpenMetrics
+	for i, s := range series {
+		if i%20 == 0 {
+			fmt.Fprintf(&b, "# HELP f%d Some \"help\".\n# TYPE f%[1]d gauge\n", i)
+		}
+		b.WriteString(s.text())
+		separator := " "
+		if !openMetrics && g.oneIn(30) {
+			separator = " \t "
+		}
+		b.WriteString(separator + pick(g, generatedFloats))
+		if at := now.UnixMilli() - 500; *s.timestamped && openMetrics {
+			fmt.Fprintf(&b, " %d.%03d", at/1000, at%1000)
+		} else if *s.timestamped {
+			fmt.Fprintf(&b, " %d", at)
+		}
+		b.WriteString("\n")
+		if !openMetrics && g.oneIn(40) {
+			b.WriteString(pick(g, []string{"\n", "# a comment\n", " \n"}))
+		}
+	}
+	b.WriteString("# TYPE h histogram\nh_bucket{le=\"0.5\"} 1\nh_bucket{le=\"+Inf\"} 2\nh_sum 3\nh_count 2\nfrom_the_future 1 99999999999999\n")
+	if !openMetrics {
+		return text(b.String())
+	}
+	fmt.Fprintf(&b, "traced_total 1 # {trace=\"%d\"} 0.5 %[1]d\nuntimed_total 1 # {trace=\"%[1]d\"} 1\n# EOF\n", now.Unix())
+	return answer{status: http.StatusOK, contentType: openMetricsType + "; version=1.0.0", body: []byte(b.String())}
+}
+
+func (s generatedSeries) text() string {
+	name, parts := s.name, []string(nil)
+	if strings.Contains(name, ".") {
+		name, parts = "", []string{strconv.Quote(name)}
+	}
+	for _, l := range s.labels {
+		if strings.Contains(l[0], ".") {
+			l[0] = strconv.Quote(l[0])
+		}
+		parts = append(parts, l[0]+`="`+labelEscaper.Replace(l[1])+`"`)
+	}
+	if len(parts) == 0 {
+		return name
+	}
+	return name + "{" + strings.Join(parts, ",") + "}"
+}
+
+func (g *generator) protobuf(series []generatedSeries, now time.Time) answer {
+	var families []*dto.MetricFamily
+	for _, s := range series {
+		metric := &dto.Metric{Gauge: &dto.Gauge{Value: new(g.NormFloat64())}}
+		for _, l := range s.labels {
+			metric.Label = append(metric.Label, &dto.LabelPair{Name: new(l[0]), Value: new(l[1])})
+		}
+		if *s.timestamped {
+			metric.TimestampMs = new(now.UnixMilli() - 500)
+		}
+		families = append(families, &dto.MetricFamily{Name: new(s.name), Type: dto.MetricType_GAUGE.Enum(), Metric: []*dto.Metric{metric}})
+	}
+	if !g.oneIn(5) {
+		families = append(families, &dto.MetricFamily{
+			Name: new("latency"), Type: dto.MetricType_HISTOGRAM.Enum(), Metric: []*dto.Metric{{Histogram: g.histogram(now)}},
+		})
+	}
+	var body strings.Builder
+	for _, family := range families {
+		_, _ = protodelim.MarshalTo(&body, family)
+	}
+	return answer{status: http.StatusOK, contentType: protobufType, body: []byte(body.String())}
+}
+
+func (g *generator) histogram(now time.Time) *dto.Histogram {
+	buckets := 2 + g.IntN(20)
+	h := &dto.Histogram{
+		SampleSum: new(g.Float64()), Schema: new(int32(3)), ZeroThreshold: new(1e-9),
+		PositiveSpan: []*dto.BucketSpan{{Offset: new(int32(g.IntN(9))), Length: new(uint32(buckets))}},
+		Bucket:       []*dto.Bucket{{UpperBound: new(1.0), CumulativeCount: new(uint64(1))}, {UpperBound: new(math.Inf(1)), CumulativeCount: new(uint64(2))}},
+		Exemplars: []*dto.Exemplar{{
+			Value: new(1.0), Timestamp: timestamppb.New(now),
+			Label: []*dto.LabelPair{{Name: new("trace"), Value: new(now.String())}},
+		}},
+	}
+	if g.oneIn(2) {
+		h.SampleCountFloat, h.PositiveCount = new(1.5*float64(buckets)), slices.Repeat([]float64{1.5}, buckets)
+	} else {
+		h.SampleCount, h.PositiveDelta = new(uint64(2*buckets)), append([]int64{2}, make([]int64, buckets-1)...)
+	}
+	return h
+}

@@ -1,0 +1,40 @@
+package wire
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/prometheus/prometheus/prompb"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEncodingEqualsTheGeneratedCode(t *testing.T) {
+	var want prompb.WriteRequest
+	var got []byte
+	// The lengths cross each size of the series' length prefix.
+	for _, length := range []int{1, 100, 101, 102, 103, 104, 105, 106, 200, 16350, 16360, 16370, 1 << 21} {
+		value := strings.Repeat("v", length)
+		want.Timeseries = append(want.Timeseries, prompb.TimeSeries{
+			Labels:  []prompb.Label{{Name: "n", Value: value}},
+			Samples: []prompb.Sample{{Value: 1.5, Timestamp: int64(150 - length)}},
+		})
+		got = EndSeries(AppendSample(AppendLabel(BeginSeries(got), "n", value), 1.5, int64(150-length)), len(got))
+	}
+	encoded, err := want.Marshal()
+	require.NoError(t, err)
+	require.Equal(t, encoded, got)
+}
+
+func TestHalve(t *testing.T) {
+	data := EndSeries(AppendHistogram(AppendLabel(BeginSeries(nil), "a", "b"), &prompb.Histogram{Sum: 1}), 0)
+	data = EndSeries(AppendExemplar(AppendSample(BeginSeries(data), 1, 1), &prompb.Exemplar{Value: 1}), len(data))
+	data = AppendMetadata(data, &prompb.MetricMetadata{Help: strings.Repeat("long", 99)})
+
+	first, second, ok := Part{Data: data}.Halve()
+	require.True(t, ok)
+	require.Equal(t, Counts{Samples: 1, Histograms: 1, Exemplars: 1}, first.Counts)
+	require.Equal(t, Counts{Metadata: 1}, second.Counts)
+	require.Len(t, data, len(first.Data)+len(second.Data))
+	_, _, ok = second.Halve()
+	require.False(t, ok)
+}
