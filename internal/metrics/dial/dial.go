@@ -21,6 +21,9 @@ import (
 // ErrForbidden is the cause of a dial that an untrusted client may not make.
 var ErrForbidden = errors.New("only an object in a trusted namespace may use loopback, link-local or cloud metadata addresses or Unix sockets")
 
+// clientName is shared by all clients, as the library keeps metrics for ever under each name.
+const clientName = "gleaner"
+
 // Options say where a client may connect and how.
 type Options struct {
 	// Untrusted guards every dial, including those for proxies, redirects and OAuth2 tokens.
@@ -39,8 +42,10 @@ func NewClient(cfg config.HTTPClientConfig, opts Options) (*http.Client, error) 
 	if opts.Untrusted && opts.UnixSocket != "" {
 		return nil, ErrForbidden
 	}
-	// The library keeps metrics for ever under each name, so all clients share one.
-	return config.NewClientFromConfig(cfg, "gleaner", opts.ClientOptions()...)
+	if cfg.OAuth2 != nil {
+		return newOAuth2Client(cfg, opts)
+	}
+	return config.NewClientFromConfig(cfg, clientName, opts.ClientOptions()...)
 }
 
 // ClientOptions applies the options to a client that a library builds.

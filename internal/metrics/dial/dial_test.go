@@ -1,6 +1,7 @@
 package dial
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -61,6 +62,23 @@ func TestUntrustedClientsStayOffLoopback(t *testing.T) {
 
 	_, err = NewClient(config.HTTPClientConfig{}, Options{Untrusted: true, UnixSocket: t.TempDir() + "/socket"})
 	require.ErrorIs(t, err, ErrForbidden)
+}
+
+func TestATokenEndpointThatHangsDoesNotHoldTheRequest(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	release := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		cancel()
+		<-release
+	}))
+	defer server.Close()
+	defer close(release)
+	client, err := NewClient(config.HTTPClientConfig{OAuth2: &config.OAuth2{ClientID: "id", ClientSecret: "s", TokenURL: server.URL}}, Options{})
+	require.NoError(t, err)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL, http.NoBody)
+	require.NoError(t, err)
+	_, err = client.Do(request) //nolint:bodyclose // There is no response.
+	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestCredentialsStayOutOfMessages(t *testing.T) {

@@ -37,9 +37,12 @@ var differentialJobs = map[string]string{
 	"track timestamps":  "track_timestamps_staleness: true",
 	"extra metrics":     "extra_scrape_metrics: true",
 	"sample limit":      "sample_limit: 112",
-	"label limits":      "label_limit: 9, label_name_length_limit: 21, label_value_length_limit: 200",
+	"too many labels":   "label_limit: 9",
+	"long names":        "label_name_length_limit: 17",
+	"illegal names":     "metric_name_validation_scheme: legacy",
+	"label limits met":  "label_limit: 10, label_name_length_limit: 21, label_value_length_limit: 200",
 	"short values":      "label_value_length_limit: 20, metric_relabel_configs: [{action: labelkeep, regex: '__name__|pod|serial'}]",
-	"legacy names":      "metric_name_validation_scheme: legacy, metric_relabel_configs: [{action: labeldrop, regex: '.*8s'}]",
+	"legacy names":      "metric_name_validation_scheme: legacy, metric_relabel_configs: [{action: labeldrop, regex: '.*8s'}, {action: drop, source_labels: [__name__], regex: 'dotted.*'}]",
 	"native":            "scrape_native_histograms: true",
 	"native limits":     "scrape_native_histograms: true, always_scrape_classic_histograms: true, native_histogram_bucket_limit: 4, native_histogram_min_bucket_factor: 1.2",
 	"drop rules":        "metric_relabel_configs: [{action: drop, source_labels: [__name__], regex: 'drop_.*'}, {action: labeldrop, regex: 'id|pod'}]",
@@ -70,16 +73,12 @@ func TestSameSamplesAsPrometheus(t *testing.T) {
 
 	for _, name := range slices.Sorted(maps.Keys(differentialJobs)) {
 		fields := strings.ReplaceAll(differentialJobs[name], "\t", " ")
-		succeeded := 0
 		for seed := range uint64(3) {
 			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
 				r := newRig(t, fields, differentialTargets...)
 				var runs [][]referenceScrape
 				for _, target := range differentialTargets {
 					runs = append(runs, scrapeWithPrometheus(t, fields, target, newGenerator(seed+uint64(3*len(name)))))
-				}
-				for _, run := range runs {
-					succeeded += len(slices.DeleteFunc(slices.Clone(run), referenceScrape.failedInBody))
 				}
 				for i := range scrapesPerRun {
 					for target, run := range runs {
@@ -88,7 +87,6 @@ func TestSameSamplesAsPrometheus(t *testing.T) {
 				}
 			})
 		}
-		t.Log(name, succeeded)
 	}
 }
 

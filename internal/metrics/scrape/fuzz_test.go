@@ -32,6 +32,7 @@ func FuzzCache(f *testing.F) {
 		{"a 1\n\x00b 2\n", "a 1_0\n"},
 		{"a 1 1.5\n# EOF\n", "a NaN 1e3 # {b=\"c\"} 1\n# EOF"},
 		{"a 1\n# EOF\n", "a 1\n# EOF\na 1\n"},
+		{"a 1 \n# EOF", "a 1  2\n# EOF\n"},
 		{"# TYPE a histogram\na{le=\"1\"} 1\n# EOF\n", "{\"a.b\",c=\"\"} 1234567890123456 12\n# EOF\n"},
 	} {
 		f.Add([]byte(pair[0]), []byte(pair[1]), false, uint8(3))

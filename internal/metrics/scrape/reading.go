@@ -72,6 +72,7 @@ type reading struct {
 	workspace
 	exposed labels.Labels
 	input   []byte
+	line    []byte
 	output  []byte
 	stale   []*entry
 	owners  ownerIndex
@@ -98,7 +99,7 @@ func (r *reading) release() {
 	clear(r.stale)
 	*r = reading{
 		rows: r.rows, extras: r.extras, workspace: r.workspace,
-		input: r.input, output: r.output, stale: r.stale[:0], owners: r.owners,
+		input: r.input, line: r.line, output: r.output, stale: r.stale[:0], owners: r.owners,
 	}
 	readings.Put(r)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/prometheus/prometheus/model/value"
 )
 
+const openMetricsEnd = "# EOF\n"
+
 // readText reads either text format a buffer at a time, so that a body is never all in memory.
 func (r *reading) readText(body io.Reader) error {
 	filled := 0
@@ -229,7 +231,12 @@ func (r *reading) parseLine(b []byte, atEnd bool) (int, error) {
 	case err != nil:
 	case found == textparse.EntrySeries:
 		text, timestamp, number := p.Series()
-		err = r.takeSample(p, text, timestamp, number, nil)
+		if err = r.takeSample(p, text, timestamp, number, nil); err == nil && r.format == formatOpenMetrics {
+			// This parser reports stray spaces at the end of a line only on its next step.
+			if _, err = p.Next(); errors.Is(err, io.EOF) {
+				err = nil
+			}
+		}
 	default:
 		r.takeMetadata(p, found, line[:len(line)-1])
 	}
@@ -239,6 +246,10 @@ func (r *reading) parseLine(b []byte, atEnd bool) (int, error) {
 func (r *reading) parse(line []byte) (textparse.Parser, textparse.Entry, error) {
 	var p textparse.Parser
 	if r.format == formatOpenMetrics {
+		if string(line) != openMetricsEnd {
+			r.line = append(append(r.line[:0], line...), openMetricsEnd...)
+			line = r.line
+		}
 		p = textparse.NewOpenMetricsParser(line, labels.NewSymbolTable())
 	} else {
 		p = textparse.NewPromParser(line, labels.NewSymbolTable(), false)
