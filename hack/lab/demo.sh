@@ -15,9 +15,10 @@ trap 'echo "The demo failed. Its logs are in .lab/demo/log, and make demo-stop e
 set -E
 inside hack/lab/quickstart.sh
 
-echo "==> Waiting for a second round of scrapes, as the first saw the pods starting"
+echo "==> Waiting for samples from after the pods have started"
 store=$(inside kubectl --namespace monitoring get service store --output 'jsonpath={.spec.clusterIP}')
-inside dist/lab/query "http://$store:9090" 'count(count_over_time(up[5m]) >= 2) >= 3' >/dev/null
+inside dist/lab/query "http://$store:9090" \
+  'count(count_over_time(container_memory_working_set_bytes{container!=""}[5m]) >= 2) >= 4' >/dev/null
 show "The sample application: requests served" 'sum by (job, pod) (sample_requests_total)'
 show "The kubelet: pods running" 'sum by (job, node) (kubelet_running_pods)'
 show "cAdvisor: memory in use, in MiB" \

@@ -4,6 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 : "${GLEANER_LAB:?run this through cluster.sh run}"
+trap 'kubectl get pods --all-namespaces; kubectl get grafanaagents --all-namespaces --output wide' ERR
 
 echo "==> Loading images"
 for archive in dist/gleaner.tar dist/sample-app.tar dist/lab/store.tar; do
