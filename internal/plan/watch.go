@@ -16,6 +16,7 @@ import (
 
 // SecretWatcher is the part of a namespace's Secrets client that a Follower needs.
 type SecretWatcher interface {
+	List(ctx context.Context, options metav1.ListOptions) (*corev1.SecretList, error)
 	Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
 }
 
@@ -66,12 +67,20 @@ func (w *watches) run(ctx context.Context, name string) {
 	}
 }
 
-// stream needs no list: a watch without a resource version starts with the current state.
+// stream lists first. A watch alone would start from a cache that may lag, or wait for that cache
+// for ever on an older etcd.
 func (w *watches) stream(ctx context.Context, name string) error {
-	stream, err := w.secrets.Watch(ctx, metav1.ListOptions{
-		FieldSelector:  fields.OneTermEqualSelector("metadata.name", name).String(),
-		TimeoutSeconds: new(int64(30 * 60)),
-	})
+	options := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String(), TimeoutSeconds: new(int64(30))}
+	list, err := w.secrets.List(ctx, options)
+	if err != nil {
+		return err
+	}
+	for i := range list.Items {
+		w.deliver(ctx, name, &list.Items[i])
+	}
+
+	options.ResourceVersion, options.TimeoutSeconds = list.ResourceVersion, new(int64(30*60))
+	stream, err := w.secrets.Watch(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -81,12 +90,15 @@ func (w *watches) stream(ctx context.Context, name string) error {
 			return apierrors.FromObject(event.Object)
 		}
 		if secret, ok := event.Object.(*corev1.Secret); ok && event.Type != watch.Deleted {
-			select {
-			case w.changes <- Secret{Name: name, Sealed: secret.Data[DataKey]}:
-			case <-ctx.Done():
-				return nil
-			}
+			w.deliver(ctx, name, secret)
 		}
 	}
 	return nil
+}
+
+func (w *watches) deliver(ctx context.Context, name string, secret *corev1.Secret) {
+	select {
+	case w.changes <- Secret{Name: name, Sealed: secret.Data[DataKey]}:
+	case <-ctx.Done():
+	}
 }

@@ -46,7 +46,7 @@ func (p *PlanObjects) Role(secrets []plan.Secret) *rbacv1.Role {
 	return &rbacv1.Role{
 		ObjectMeta: p.planMeta(p.Name().Index()),
 		Rules: []rbacv1.PolicyRule{{
-			APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"watch"}, ResourceNames: slices.Compact(names),
+			APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"list", "watch"}, ResourceNames: slices.Compact(names),
 		}},
 	}
 }

@@ -1,0 +1,86 @@
+package metricsplan_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+var env = metricsplan.Env(nil).With("HOST", "store").With("EMPTY", "").With("SHARD", "2").With("NESTED", "${HOST}")
+
+func TestExpand(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://${HOST}/$(SHARD)":           "http://store/2",
+		"${1} $1 ${name} $(UNSET) $HOST":    "${1} $1 ${name} $(UNSET) $HOST",
+		"${UNSET:-a} ${EMPTY:-b} ${HOST=c}": "a b store",
+		"$${HOST} $$ ${EMPTY}.":             "$${HOST} $$ .",
+		"${NESTED}":                         "${HOST}",
+	} {
+		assert.Equal(t, want, env.Expand(text))
+		assert.Equal(t, text, metricsplan.Env(nil).Expand(text))
+	}
+}
+
+func FuzzExpand(f *testing.F) {
+	f.Add("a${HOST}$$(SHARD)${X:-}")
+	f.Fuzz(func(t *testing.T, text string) {
+		if expanded := env.Expand(text); !metricsplan.HasVariable(text) {
+			require.Equal(t, text, expanded)
+		}
+	})
+}
+
+func jobsOf(text string) ([]metricsplan.AdditionalJob, error) {
+	return (&metricsplan.Additional{YAML: text, Timing: metricsplan.Timing{Interval: time.Minute, Timeout: time.Second}}).Jobs(env)
+}
+
+const additional = `---
+- job_name: plain
+  basic_auth: &login {username: u, password: first}
+  static_configs: [{targets: ["${HOST}:80"]}]
+- job_name: sharded
+  basic_auth: *login
+  relabel_configs: [{source_labels: [__tmp], regex: $(SHARD), action: keep}]
+- job_name: untouched
+`
+
+func TestAdditionalJobs(t *testing.T) {
+	jobs, err := jobsOf(additional)
+	require.NoError(t, err)
+	require.Len(t, jobs, 3)
+	assert.EqualValues(t, time.Minute, jobs[0].Config.ScrapeInterval)
+	assert.Equal(t, "2", jobs[1].Config.RelabelConfigs[0].Regex.String())
+
+	rotated, err := jobsOf(strings.NewReplacer("first", "second", "\n", "\r\n").Replace(additional))
+	require.NoError(t, err)
+	for i, job := range jobs {
+		assert.Equal(t, i == 1, job.ShardsItself, job.Config.JobName)
+		assert.Equal(t, i == 2, job.Text == rotated[i].Text, job.Config.JobName)
+	}
+}
+
+func TestAdditionalMistakes(t *testing.T) {
+	for text, want := range map[string]string{
+		"scrape_configs: []":                       "must be a YAML list",
+		"- job_name: a\n  typo: 1":                 "line 2: field typo",
+		"- job_name: a\n- job_name: a":             "used twice",
+		"- job_name: a\n---\n- job_name: b":        "several YAML documents",
+		"- null":                                   "entry 1",
+		"- {job_name: a, basic_auth: hunter2}":     "(value hidden)",
+		"- {job_name: a, proxy_url: ':hunter2@x'}": "(value hidden)",
+	} {
+		_, err := jobsOf(text)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestDecodeRefusesUnknownFields(t *testing.T) {
+	_, err := metricsplan.Decode([]byte(`{"jobs":[{"name":"a","newLimit":1}]}`))
+	require.ErrorContains(t, err, "newLimit")
+}
