@@ -7,6 +7,9 @@ controller_gen() { go tool -modfile=tools/go.mod controller-gen "$@"; }
 rm -rf deploy/crds
 # Short descriptions keep each CRD within the 256 KiB that a client-side `kubectl apply` can record.
 controller_gen object crd:maxDescLen=100,generateEmbeddedObjectMeta=true paths=./api/... output:crd:dir=deploy/crds
+# A pod may set one variable twice, and so could a GrafanaAgent. Kubernetes's markers would forbid it.
+perl -0pi -e 's/ {22}x-kubernetes-list-map-keys:\n {22}- name\n {22}x-kubernetes-list-type: map\n(?= {20}envFrom:)//g' \
+  deploy/crds/*_grafanaagents.yaml
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT

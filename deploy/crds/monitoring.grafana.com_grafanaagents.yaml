@@ -1187,9 +1187,6 @@ spec:
                         - name
                         type: object
                       type: array
-                      x-kubernetes-list-map-keys:
-                      - name
-                      x-kubernetes-list-type: map
                     envFrom:
                       description: List of sources to populate environment variables
                         in the container.
@@ -2441,9 +2438,6 @@ spec:
                         - name
                         type: object
                       type: array
-                      x-kubernetes-list-map-keys:
-                      - name
-                      x-kubernetes-list-type: map
                     envFrom:
                       description: List of sources to populate environment variables
                         in the container.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -114,7 +113,7 @@ func (a *Applier) converge(ctx context.Context, change Change) (client.Object, e
 	case err != nil:
 		return nil, err
 	default:
-		if matches, err := a.prepareUpdate(ctx, change, wanted, live); err != nil || matches {
+		if same, err := a.prepareUpdate(ctx, change, wanted, live); err != nil || same {
 			return live, err
 		}
 	}
@@ -131,13 +130,8 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 	if err != nil {
 		return false, err
 	}
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(live)
-	if err != nil {
-		return false, err
-	}
-	fields["apiVersion"], fields["kind"] = wanted.GetAPIVersion(), wanted.GetKind()
-	if takeOver == nil && contains(fields, wanted.Object) {
-		return true, nil
+	if same, err := matches(live, wanted); err != nil || same && takeOver == nil {
+		return same, err
 	}
 	if change.BeforeUpdate != nil {
 		if err := change.BeforeUpdate(live); err != nil {
@@ -168,26 +162,4 @@ func (a *Applier) applyConfiguration(object client.Object) (*unstructured.Unstru
 	wanted.SetGroupVersionKind(kind)
 	wanted.SetAnnotations(labels.Merge(wanted.GetAnnotations(), labels.Set{hashAnnotation: strconv.FormatUint(xxhash.Sum64(encoded), 36)}))
 	return wanted, nil
-}
-
-// contains reports whether live has all that is wanted. It may have more, such as defaults, except
-// in the length of a list.
-func contains(live, wanted any) bool {
-	switch wanted := wanted.(type) {
-	case nil:
-		return true
-	case map[string]any:
-		fields, _ := live.(map[string]any)
-		for name, value := range wanted {
-			if !contains(fields[name], value) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		items, _ := live.([]any)
-		return slices.EqualFunc(items, wanted, contains)
-	default:
-		return live == wanted
-	}
 }

@@ -1,0 +1,116 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"gleaner.dev/gleaner/internal/cli"
+	"gleaner.dev/gleaner/internal/testenv"
+)
+
+func check(input string, args ...string) (int, string) {
+	var output strings.Builder
+	if len(args) == 0 {
+		args = []string{"-f", "-"}
+	}
+	code := cli.Run(append([]string{"check"}, args...), strings.NewReader(input), &output, &output)
+	return code, output.String()
+}
+
+const monitor = `apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: app
+spec:
+  selector: {}
+  endpoints:
+    - port: web
+`
+
+func TestExamplesAreValid(t *testing.T) {
+	code, output := check("", "-f", testenv.Path(t, "examples"))
+	assert.Zero(t, code, output)
+	assert.NotContains(t, output, "objects: 0")
+}
+
+func TestFindings(t *testing.T) {
+	const secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {other: x}}\n"
+	const token = "      bearerTokenSecret: {name: s, key: k}\n"
+	const tenant = `---
+{apiVersion: monitoring.grafana.com/v1alpha1, kind: GrafanaAgent, metadata: {name: a, namespace: home}, spec: {metrics: {instanceSelector: {}}}}
+---
+{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricsInstance, metadata: {name: i, namespace: home},
+ spec: {serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {}}}`
+	for _, test := range []struct {
+		input string
+		code  int
+		want  string
+	}{
+		{monitor, 0, "objects: 1, errors: 0, notes: 0"},
+		{monitor + "      honorLabels: yes\n      path:\n", 0, "errors: 0"},
+		{monitor + "      intervall: 5s\n", 1, "-:9: error: ServiceMonitor default/app: spec.endpoints[0].intervall: is not a field"},
+		{monitor + "      port: other\n", 1, "spec.endpoints[0].port: is given twice"},
+		{monitor + "      interval: 5\n", 1, "-:9: error: ServiceMonitor default/app: spec.endpoints[0].interval"},
+		{monitor + "      interval: 5s\n      scrapeTimeout: 6s\n", 1, "-:10: error: ServiceMonitor default/app: spec.endpoints[0].scrapeTimeout"},
+		{monitor + token, 0, "Secret default/s is not in the input"},
+		{monitor + token + secret, 1, `has no key "k"`},
+		{monitor + "      bearerTokenFile: /token\n", 0, "errors: 0"},
+		{monitor + "      bearerTokenFile: /token\n" + tenant, 1, "spec.trustedNamespaces"},
+		{monitor + "\t- x", 1, "line"},
+		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, "default/ [2J: metadata.name"},
+		{strings.Replace(monitor, "/v1", "/v2", 1), 1, "apiVersion: must be monitoring.coreos.com/v1"},
+		{"{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricInstance}", 1, "no such kind"},
+		{"{apiVersion: monitoring.grafana.com/v1alpha1, kind: GrafanaAgent, metadata: {name: a}, spec: {metrics: {remoteWrite: [{url: x}]}}}", 1, "remoteWrite[0].url"},
+		{"{apiVersion: apps/v1, kind: Deployment, nonsense: 1}\n---\nreplicas: 1", 0, "objects: 0"},
+		{`{"apiVersion": "v1", "kind": "List", "items": [{},` + "\n" + `{"apiVersion": "monitoring.coreos.com/v1", "kind": "Probe", "metadata": {"name": "p"}, "spec": {}}]}`, 1, "-:2: error: Probe"},
+	} {
+		code, output := check(test.input)
+		assert.Equal(t, test.code, code, output)
+		assert.Contains(t, output, test.want)
+	}
+}
+
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	input := "# comment\n---\n" + monitor + "      scheme: ftp\n---\n"
+	_, want := check(input)
+	require.Contains(t, want, "-:11: error")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(input)
+	require.NoError(t, err)
+	for _, variant := range []string{"\uFEFF" + input, strings.ReplaceAll(input, "\n", "\r\n"), utf16} {
+		_, got := check(variant)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestPaths(t *testing.T) {
+	folder := t.TempDir()
+	code, output := check("", "-f", folder)
+	assert.Equal(t, 2, code, output)
+
+	require.NoError(t, os.MkdirAll(filepath.Join(folder, "deep"), 0o750))
+	for name, text := range map[string]string{"deep/a.YML": monitor, "notes.txt": "{", "b.yaml": monitor} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
+	}
+	for _, args := range [][]string{{"-f", folder}, {"-f", filepath.Join(folder, "b.yaml"), filepath.Join(folder, "deep")}} {
+		code, output = check("", args...)
+		assert.Zero(t, code)
+		assert.Contains(t, output, "objects: 2,")
+	}
+	code, _ = check("", "-f", filepath.Join(folder, "absent.yaml"))
+	assert.Equal(t, 2, code)
+}
+
+func FuzzCheck(f *testing.F) {
+	f.Add(monitor)
+	f.Add("kind: List\nitems: [&a {kind: Probe}, *a]")
+	f.Fuzz(func(t *testing.T, input string) {
+		code, output := check(input)
+		require.Equal(t, code == 0, strings.Contains(output[strings.LastIndex(output, "objects: "):], "errors: 0"), output)
+	})
+}

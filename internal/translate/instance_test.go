@@ -1,0 +1,99 @@
+package translate_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+func TestExternalLabels(t *testing.T) {
+	const replica = "replica-$(STATEFULSET_ORDINAL_NUMBER)"
+	for metrics, want := range map[string]map[string]string{
+		``: {"cluster": "home/main", "__replica__": replica},
+		`externalLabels: {cluster: prod, __replica__: lost}`:         {"cluster": "prod", "__replica__": replica},
+		`metricsExternalLabelName: c, replicaExternalLabelName: r`:   {"c": "home/main", "r": replica},
+		`metricsExternalLabelName: "", replicaExternalLabelName: ""`: nil,
+	} {
+		assert.Equal(t, want, newCluster(t).compile(setup{metrics: metrics}).instance.Instance.ExternalLabels, metrics)
+	}
+}
+
+func TestDestination(t *testing.T) {
+	o := newCluster(t).compile(setup{instance: `maxWALTime: 1.5h, remoteFlushDeadline: 5s, writeStaleOnShutdown: true, minWALTime: 1m,
+  remoteWrite: [{url: "https://${STORE}/push", name: a, remoteTimeout: 3s, headers: {X-Scope-OrgID: "$(SHARD)"}, ` + basicAuth + `, metadataConfig: {},
+    writeRelabelConfigs: [{action: labeldrop, regex: a}], queueConfig: {maxShards: 2, maxSamplesPerSend: 9, minBackoff: 10s, capacity: 5}}]`})
+	require.Empty(t, o.faults)
+	instance := o.instance.Instance
+	assert.Equal(t, []time.Duration{90 * time.Minute, 5 * time.Second}, []time.Duration{instance.MaxAge, instance.FlushDeadline})
+	assert.True(t, instance.WriteStaleOnShutdown)
+	require.Len(t, instance.Destinations, 1, "its own list replaces the agent's")
+
+	write, err := instance.Destinations[0].Config(metricsplan.Env(nil).With("STORE", "store").With("SHARD", "1"))
+	require.NoError(t, err)
+	assert.Equal(t, "a https://store/push 3s map[X-Scope-OrgID:1] 2 9 10s 10s false true", fmt.Sprintf("%v %v %v %v %v %v %v %v %v %v",
+		write.Name, write.URL, write.RemoteTimeout, write.Headers, write.QueueConfig.MaxShards, write.QueueConfig.MaxSamplesPerSend,
+		write.QueueConfig.MinBackoff, write.QueueConfig.MaxBackoff, write.MetadataConfig.Send, write.SendExemplars))
+	assert.EqualValues(t, "hunter2", write.HTTPClientConfig.BasicAuth.Password)
+	assert.Len(t, write.WriteRelabelConfigs, 1)
+	require.Len(t, o.Notes, 3)
+	for _, field := range []string{"minWALTime", "queueConfig.capacity", "url names a variable that is not set"} {
+		assert.Contains(t, fmt.Sprint(o.Notes), field)
+	}
+}
+
+func TestInheritedDestinationUsesAgentsSecrets(t *testing.T) {
+	o := newCluster(t).compile(setup{metrics: destination(basicAuth + ", tlsConfig: {caFile: /ca}"), instanceIn: "team"})
+	require.Empty(t, o.faults)
+	assert.Equal(t, "admin", string(o.instance.Instance.Destinations[0].HTTP.BasicAuth.Username))
+	assert.False(t, o.instance.Instance.Untrusted)
+}
+
+func TestInstanceMistakes(t *testing.T) {
+	for spec, want := range map[string]string{
+		`remoteWrite: [{url: "store/push"}]`:                  "spec.remoteWrite[0].url: must be a URL",
+		`remoteWrite: [{url: "http://a"}, {url: "http://a"}]`: "spec.remoteWrite[1]: repeats",
+		destination(`headers: {Authorization: x}`):            "authorization header",
+		destination(`headers: {"a b": x}`):                    "headers[a b]",
+		destination(`bearerToken: x, ` + basicAuth):           "at most one",
+		destination(`sigv4: {accessKey: ` + userRef + `}`):    "sigv4: set both",
+		destination(`sigv4: {}, ` + basicAuth):                "at most one",
+		destination(`remoteTimeout: "30"`):                    `remoteTimeout: "30" is not a duration`,
+		destination(`queueConfig: {maxShards: -1}`):           "queueConfig.maxShards: must not be negative",
+		`probeSelector: {matchLabels: {"a b": c}}`:            "spec.probeSelector",
+	} {
+		o := newCluster(t).compile(setup{instance: spec})
+		assert.Contains(t, o.faults, want)
+		assert.False(t, o.Running)
+	}
+}
+
+func TestAdditionalScrapeConfigs(t *testing.T) {
+	c := newCluster(t)
+	s := setup{instance: "additionalScrapeConfigs: {name: extra, key: jobs}"}
+	c.secrets["home/extra/jobs"] = "- job_name: a"
+	require.NotNil(t, c.compile(s).additional)
+
+	c.secrets["home/extra/jobs"] = "- job_nam: a"
+	o := c.compile(s)
+	assert.Contains(t, o.faults, `spec.additionalScrapeConfigs: key "jobs" of Secret home/extra`)
+	assert.Equal(t, "- job_name: a", o.additional.Additional.YAML)
+	assert.NotNil(t, o.monitor)
+
+	c.secrets["home/extra/jobs"] = "- job_name: serviceMonitor/home/app/0"
+	o = c.compile(s)
+	assert.Contains(t, o.faults, "is also in the instance's additionalScrapeConfigs")
+	assert.Nil(t, o.monitor)
+}
+
+func TestBrokenSelectorKeepsMonitors(t *testing.T) {
+	c := newCluster(t)
+	good := c.compile(setup{})
+	broken := c.compile(setup{instance: `probeSelector: {matchLabels: {"a b": c}}`})
+	assert.True(t, broken.Rejected[0].LastGoodRunning)
+	assert.Equal(t, good.monitor, broken.monitor)
+}
