@@ -30,9 +30,6 @@
 - apiGroups: [""]
   resources: [pods, events]
   verbs: [list, watch, create]
-- apiGroups: [authorization.k8s.io]
-  resources: [localsubjectaccessreviews]
-  verbs: [create]
 {{- end }}
 
 {{/* To match namespace selectors, and to follow what each agent's ServiceAccount may do. */}}
