@@ -20,7 +20,7 @@ type Monitor struct {
 }
 
 func (m *Monitor) deepCopy() Monitor {
-	return Monitor{TypeMeta: m.TypeMeta, ObjectMeta: *m.ObjectMeta.DeepCopy(), Spec: slices.Clone(m.Spec)}
+	return Monitor{TypeMeta: m.TypeMeta, ObjectMeta: *m.DeepCopy(), Spec: slices.Clone(m.Spec)}
 }
 
 // MonitorKind is one of the kinds of Monitor, as a client sees it.
@@ -84,7 +84,7 @@ type typedList[Kind any] struct {
 }
 
 func (l *typedList[Kind]) DeepCopyObject() runtime.Object {
-	out := &typedList[Kind]{TypeMeta: l.TypeMeta, ListMeta: *l.ListMeta.DeepCopy()}
+	out := &typedList[Kind]{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
 	for i := range l.Items {
 		out.Items = append(out.Items, typed[Kind]{l.Items[i].deepCopy()})
 	}

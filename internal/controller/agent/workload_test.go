@@ -94,8 +94,8 @@ func storageChangeReplacesStatefulSet(w *world) {
 	withClaim := func(size string) string {
 		return agentWith("", "storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: "+size+"}}}}}")
 	}
-	awaitClaim := func(size string) *appsv1.StatefulSet {
-		return await(w, "main", func(t *assert.CollectT, set *appsv1.StatefulSet) {
+	awaitClaim := func(size string) {
+		await(w, "main", func(t *assert.CollectT, set *appsv1.StatefulSet) {
 			require.Len(t, set.Spec.VolumeClaimTemplates, 1)
 			assert.Equal(t, size, set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage().String())
 		})
