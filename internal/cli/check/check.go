@@ -65,6 +65,8 @@ func Paths(paths []string, stdin io.Reader, options Options) (*Report, error) {
 		manifests, err := parse(file, text)
 		if err != nil {
 			c.report.Findings = append(c.report.Findings, Finding{File: file, Text: err.Error(), Error: true})
+		} else if len(manifests) == 0 {
+			c.report.Findings = append(c.report.Findings, Finding{File: file, Text: "it holds no object"})
 		}
 		for _, m := range manifests {
 			if err := c.add(m); err != nil {
