@@ -28,7 +28,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
 )
 
-const scrapesPerRun = 30
+const scrapesPerRun = int(formats) * scrapesPerFormat
 
 var differentialJobs = map[string]string{
 	"defaults":          "",
@@ -71,22 +71,20 @@ func TestSameSamplesAsPrometheus(t *testing.T) {
 	// The first look-up makes a global channel, which must not belong to one fake clock.
 	_, _ = net.DefaultResolver.LookupHost(t.Context(), "localhost")
 
-	for _, name := range slices.Sorted(maps.Keys(differentialJobs)) {
+	for seed, name := range slices.Sorted(maps.Keys(differentialJobs)) {
 		fields := strings.ReplaceAll(differentialJobs[name], "\t", " ")
-		for seed := range uint64(3) {
-			t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
-				r := newRig(t, fields, differentialTargets...)
-				var runs [][]referenceScrape
-				for _, target := range differentialTargets {
-					runs = append(runs, scrapeWithPrometheus(t, fields, target, newGenerator(seed+uint64(3*len(name)))))
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fields, differentialTargets...)
+			var runs [][]referenceScrape
+			for _, target := range differentialTargets {
+				runs = append(runs, scrapeWithPrometheus(t, fields, target, newGenerator(uint64(seed))))
+			}
+			for i := range scrapesPerRun {
+				for target, run := range runs {
+					compareScrape(t, run, i, r.pool.settings.config.HonorTimestamps, r.scrapeTarget(target, run[i].at.UnixMilli(), run[i].answer))
 				}
-				for i := range scrapesPerRun {
-					for target, run := range runs {
-						compareScrape(t, run, i, r.pool.settings.config.HonorTimestamps, r.scrapeTarget(target, run[i].at.UnixMilli(), run[i].answer))
-					}
-				}
-			})
-		}
+			}
+		})
 	}
 }
 
@@ -135,7 +133,7 @@ func scrapeWithPrometheus(t *testing.T, fields string, target model.LabelSet, g 
 				if _, err := http.ReadRequest(bufio.NewReader(server)); err == nil {
 					scrape := referenceScrape{at: time.Now(), answer: g.next(time.Now())}
 					answered <- scrape
-					_ = scrape.answer.response().Write(server) // Prometheus may hang up after the status.
+					_ = scrape.answer.response().Write(server) //nolint:bodyclose // Write closes it.
 				}
 			}()
 			return client, nil

@@ -15,11 +15,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
+const scrapesPerFormat = 10
+
 // generator makes the answers of a target whose series come, go, repeat and change order.
 type generator struct {
 	*rand.Rand
-	format format
-	series []generatedSeries
+	format  format
+	scrapes int
+	series  []generatedSeries
 }
 
 type generatedSeries struct {
@@ -91,8 +94,8 @@ func (g *generator) next(now time.Time) answer {
 	if g.oneIn(2) {
 		g.change()
 	}
-	if g.oneIn(15) {
-		g.format = format(g.IntN(int(formats)))
+	if g.scrapes++; g.scrapes%scrapesPerFormat == 0 {
+		g.format = (g.format + 1) % formats
 	}
 	visible := slices.DeleteFunc(slices.Clone(g.series), func(s generatedSeries) bool { return s.hidden })
 	var a answer
