@@ -7,6 +7,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/model/labels"
+
+	"gleaner.dev/gleaner/internal/metrics/remote"
 )
 
 // Options are the settings that last as long as the process.
@@ -38,6 +40,8 @@ type Instance struct {
 	ExternalLabels labels.Labels
 	// RemoteWrite is already validated.
 	RemoteWrite []*config.RemoteWriteConfig
+	// Tenants is nil, or says for each of RemoteWrite how its series are routed to tenants.
+	Tenants []remote.TenantRouting
 	// Untrusted keeps the destinations from loopback, link-local and cloud metadata addresses, and
 	// from the collector's cloud identity.
 	Untrusted bool

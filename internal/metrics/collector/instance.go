@@ -39,6 +39,7 @@ func (c *Collector) applyDestinations(in *instance, want Instance) error {
 	destinations, err := c.remote.Apply(remote.Instance{
 		ID:            want.ID,
 		Configs:       want.RemoteWrite,
+		Tenants:       want.Tenants,
 		Untrusted:     want.Untrusted,
 		MaxAge:        want.MaxAge,
 		FlushDeadline: cmp.Or(want.FlushDeadline, defaultFlushDeadline),

@@ -22,6 +22,8 @@ type Instance struct {
 	// ID keeps the instance's queues apart from all others.
 	ID      string
 	Configs []*config.RemoteWriteConfig
+	// Tenants is nil, or parallel to Configs.
+	Tenants []TenantRouting
 	// Untrusted guards the destinations' dials, and keeps them from the collector's cloud identity.
 	Untrusted bool
 	// MaxAge, if not zero, drops data that has been queued for longer.
