@@ -48,7 +48,7 @@ test: lint vet check-generated test-race test-e2e ## Run every check and all thr
 
 lint: ## Lint the Go code and the chart
 	@hack/tools.sh lint
-	"$(BIN)/golangci-lint" run ./...
+	"$(BIN)/golangci-lint" run --allow-serial-runners ./...
 	"$(BIN)/helm" lint --quiet --strict deploy/chart
 
 vet: ## Run go vet

@@ -148,7 +148,9 @@ for group; do
   lint) need golangci-lint helm ;;
   test)
     need helm prometheus
-    [[ -n ${KUBEBUILDER_ASSETS:-} ]] || need kube-apiserver etcd
+    [[ -z ${KUBEBUILDER_ASSETS:-} ]] || continue
+    need kube-apiserver etcd
+    [[ $os != linux ]] || need kube-controller-manager # Its makers build it for Linux only.
     ;;
   cluster)
     need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus \
