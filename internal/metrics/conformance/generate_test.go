@@ -1,4 +1,4 @@
-package scrape
+package conformance
 
 import (
 	"fmt"
@@ -16,6 +16,15 @@ import (
 )
 
 const scrapesPerFormat = 10
+
+type format int
+
+const (
+	formatText format = iota
+	formatOpenMetrics
+	formatProtobuf
+	formats
+)
 
 // generator makes the answers of a target whose series come, go, repeat and change order.
 type generator struct {
@@ -90,7 +99,7 @@ func (g *generator) change() {
 }
 
 // next returns the answer to a scrape at the given time.
-func (g *generator) next(now time.Time) answer {
+func (g *generator) next(_ int, now time.Time) Answer {
 	if g.oneIn(2) {
 		g.change()
 	}
@@ -98,7 +107,7 @@ func (g *generator) next(now time.Time) answer {
 		g.format = (g.format + 1) % formats
 	}
 	visible := slices.DeleteFunc(slices.Clone(g.series), func(s generatedSeries) bool { return s.hidden })
-	var a answer
+	var a Answer
 	if g.format == formatProtobuf {
 		a = g.protobuf(visible, now)
 	} else {
@@ -106,42 +115,44 @@ func (g *generator) next(now time.Time) answer {
 	}
 	switch g.IntN(20) {
 	case 0:
-		a.status = http.StatusServiceUnavailable
+		a.Status = http.StatusServiceUnavailable
 	case 1:
-		a.body = append(a.body[:len(a.body)/2], "\n\x7f{ broken\n"...)
+		a.Body = append(a.Body[:len(a.Body)/2], "\n\x7f{ broken\n"...)
+	case 2:
+		a.Body, a.Missing = a.Body[:len(a.Body)/2], len(a.Body)/2
 	}
 	return a
 }
 
-func (g *generator) text(series []generatedSeries, now time.Time) answer {
+func (g *generator) text(series []generatedSeries, now time.Time) Answer {
 	var b strings.Builder
-	openMetrics := g.format == formatOpenMetrics
+	isOpenMetrics := g.format == formatOpenMetrics
 	for i, s := range series {
 		if i%20 == 0 {
 			fmt.Fprintf(&b, "# HELP f%d Some \"help\".\n# TYPE f%[1]d gauge\n", i)
 		}
 		b.WriteString(s.text())
 		separator := " "
-		if !openMetrics && g.oneIn(30) {
+		if !isOpenMetrics && g.oneIn(30) {
 			separator = " \t "
 		}
 		b.WriteString(separator + pick(g, generatedFloats))
-		if at := now.UnixMilli() - 500; *s.timestamped && openMetrics {
+		if at := now.UnixMilli() - 500; *s.timestamped && isOpenMetrics {
 			fmt.Fprintf(&b, " %d.%03d", at/1000, at%1000)
 		} else if *s.timestamped {
 			fmt.Fprintf(&b, " %d", at)
 		}
 		b.WriteString("\n")
-		if !openMetrics && g.oneIn(40) {
+		if !isOpenMetrics && g.oneIn(40) {
 			b.WriteString(pick(g, []string{"\n", "# a comment\n", " \n"}))
 		}
 	}
-	b.WriteString("# TYPE h histogram\nh_bucket{le=\"0.5\"} 1\nh_bucket{le=\"+Inf\"} 2\nh_sum 3\nh_count 2\nfrom_the_future 1 99999999999999\n")
-	if !openMetrics {
+	b.WriteString("# TYPE h histogram\nh_bucket{le=\"0.5\"} 1\nh_bucket{le=\"1.0\"} 1\nh_bucket{le=\"+Inf\"} 2\nh_sum 3\nh_count 2\nfrom_the_future 1 99999999999999\n")
+	if !isOpenMetrics {
 		return text(b.String())
 	}
-	fmt.Fprintf(&b, "traced_total 1 # {trace=\"%d\"} 0.5 %[1]d\nuntimed_total 1 # {trace=\"%[1]d\"} 1\n# EOF\n", now.Unix())
-	return answer{status: http.StatusOK, contentType: openMetricsType + "; version=1.0.0", body: []byte(b.String())}
+	fmt.Fprintf(&b, "traced_total 1 # {trace=\"%d\"} 0.5 %[1]d\nuntimed_total 1 # {trace=\"%[1]d\"} 1\n# EOF\n", 1+g.scrapes/2)
+	return openMetrics(b.String())
 }
 
 func (s generatedSeries) text() string {
@@ -161,7 +172,7 @@ func (s generatedSeries) text() string {
 	return name + "{" + strings.Join(parts, ",") + "}"
 }
 
-func (g *generator) protobuf(series []generatedSeries, now time.Time) answer {
+func (g *generator) protobuf(series []generatedSeries, now time.Time) Answer {
 	var families []*dto.MetricFamily
 	for _, s := range series {
 		metric := &dto.Metric{Gauge: &dto.Gauge{Value: new(g.NormFloat64())}}
@@ -175,25 +186,25 @@ func (g *generator) protobuf(series []generatedSeries, now time.Time) answer {
 	}
 	if !g.oneIn(5) {
 		families = append(families, &dto.MetricFamily{
-			Name: new("latency"), Type: dto.MetricType_HISTOGRAM.Enum(), Metric: []*dto.Metric{{Histogram: g.histogram(now)}},
+			Name: new("latency"), Type: dto.MetricType_HISTOGRAM.Enum(), Metric: []*dto.Metric{{Histogram: g.histogram()}},
 		})
 	}
 	var body strings.Builder
 	for _, family := range families {
 		_, _ = protodelim.MarshalTo(&body, family)
 	}
-	return answer{status: http.StatusOK, contentType: protobufType, body: []byte(body.String())}
+	return Answer{ContentType: "application/vnd.google.protobuf", Body: []byte(body.String())}
 }
 
-func (g *generator) histogram(now time.Time) *dto.Histogram {
+func (g *generator) histogram() *dto.Histogram {
 	buckets := 2 + g.IntN(20)
 	h := &dto.Histogram{
 		SampleSum: new(g.Float64()), Schema: new(int32(3)), ZeroThreshold: new(1e-9),
 		PositiveSpan: []*dto.BucketSpan{{Offset: new(int32(g.IntN(9))), Length: new(uint32(buckets))}},
 		Bucket:       []*dto.Bucket{{UpperBound: new(1.0), CumulativeCount: new(uint64(1))}, {UpperBound: new(math.Inf(1)), CumulativeCount: new(uint64(2))}},
 		Exemplars: []*dto.Exemplar{{
-			Value: new(1.0), Timestamp: timestamppb.New(now),
-			Label: []*dto.LabelPair{{Name: new("trace"), Value: new(now.String())}},
+			Value: new(1.0), Timestamp: timestamppb.New(time.Unix(int64(g.scrapes), 0)),
+			Label: []*dto.LabelPair{{Name: new("trace"), Value: new(strconv.Itoa(g.scrapes))}},
 		}},
 	}
 	if g.oneIn(2) {
