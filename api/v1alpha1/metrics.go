@@ -28,6 +28,8 @@ type MetricsSpec struct {
 	MetricsExternalLabelName *string `json:"metricsExternalLabelName,omitempty"`
 	// The label that holds replica-N. Default: __replica__. Empty removes it.
 	ReplicaExternalLabelName *string `json:"replicaExternalLabelName,omitempty"`
+	// Writes le and quantile values as Prometheus 3 does, "1" as "1.0". Default: as exposed.
+	NormalizeBounds bool `json:"normalizeBounds,omitempty"`
 	// Whether ServiceMonitors may name the collector's files.
 	ArbitraryFSAccessThroughSMs FileAccess `json:"arbitraryFSAccessThroughSMs,omitempty,omitzero"`
 	// Forces honorLabels off in every monitor.
@@ -91,6 +93,11 @@ type RemoteWrite struct {
 	RemoteTimeout string `json:"remoteTimeout,omitempty"`
 	// Extra request headers.
 	Headers map[string]string `json:"headers,omitempty"`
+	// The remote-write protocol's version. Default: V1.0.
+	// +kubebuilder:validation:Enum=V1.0;V2.0
+	MessageVersion string `json:"messageVersion,omitempty"`
+	// Sends each series to the tenant that one of its labels names. {} routes by namespace.
+	TenantRouting *TenantRouting `json:"tenantRouting,omitempty"`
 	// Rules applied to each series before it is sent here.
 	WriteRelabelConfigs []promv1.RelabelConfig `json:"writeRelabelConfigs,omitempty"`
 	Connection          `json:",inline"`
@@ -100,6 +107,16 @@ type RemoteWrite struct {
 	QueueConfig *QueueConfig `json:"queueConfig,omitempty"`
 	// Whether metric metadata is sent. Unset sends it, {} does not.
 	MetadataConfig *MetadataConfig `json:"metadataConfig,omitempty"`
+}
+
+// TenantRouting spreads a destination's series over the store's tenants.
+type TenantRouting struct {
+	// The label whose value is the tenant. Default: namespace.
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z_][a-zA-Z0-9_]*$`
+	Label string `json:"label,omitempty"`
+	// The header that names the tenant. Default: X-Scope-OrgID.
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9_-]+$`
+	Header string `json:"header,omitempty"`
 }
 
 // SigV4 configures AWS Signature Version 4.

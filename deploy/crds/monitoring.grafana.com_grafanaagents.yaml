@@ -4357,6 +4357,10 @@ spec:
                     description: 'The label that holds the agent''s namespace/name.
                       Default: cluster. Empty removes it.'
                     type: string
+                  normalizeBounds:
+                    description: 'Writes le and quantile values as Prometheus 3 does,
+                      "1" as "1.0". Default: as exposed.'
+                    type: boolean
                   overrideHonorLabels:
                     description: Forces honorLabels off in every monitor.
                     type: boolean
@@ -4426,6 +4430,13 @@ spec:
                             type: string
                           description: Extra request headers.
                           type: object
+                        messageVersion:
+                          description: 'The remote-write protocol''s version. Default:
+                            V1.0.'
+                          enum:
+                          - V1.0
+                          - V2.0
+                          type: string
                         metadataConfig:
                           description: Whether metric metadata is sent. Unset sends
                             it, {} does not.
@@ -4813,6 +4824,21 @@ spec:
                               - key
                               type: object
                               x-kubernetes-map-type: atomic
+                          type: object
+                        tenantRouting:
+                          description: Sends each series to the tenant that one of
+                            its labels names. {} routes by namespace.
+                          properties:
+                            header:
+                              description: 'The header that names the tenant. Default:
+                                X-Scope-OrgID.'
+                              pattern: ^[a-zA-Z0-9_-]+$
+                              type: string
+                            label:
+                              description: 'The label whose value is the tenant. Default:
+                                namespace.'
+                              pattern: ^[a-zA-Z_][a-zA-Z0-9_]*$
+                              type: string
                           type: object
                         tlsConfig:
                           description: TLS settings.

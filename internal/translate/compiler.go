@@ -57,22 +57,22 @@ func (p *pass) instance(instance hierarchy.Instance) InstanceResult {
 		return result
 	}
 
-	name := self.key()
-	running := p.translate(name, self, p.instanceID(instance.MetricsInstance), func(r *reader, unit *metricsplan.Unit) {
+	name, within := self.key(), scope{instanceID: p.instanceID(instance.MetricsInstance)}
+	running := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
 		if instance.Err != nil {
 			r.errs = append(r.errs, instance.Err)
 		}
 		unit.Instance = r.instance(instance.MetricsInstance, p.rules)
 	})
 	result.Running = p.include(&result, name, self, running)
-	id := cmp.Or(running.instanceID, p.instanceID(instance.MetricsInstance))
+	within = cmp.Or(running.scope, within)
 
-	taken := p.additional(&result, self, id)
+	taken := p.additional(&result, self, within)
 	if instance.Err != nil {
-		p.keepMonitors(&result, name, id)
+		p.keepMonitors(&result, name, within)
 	}
 	for _, monitor := range instance.Monitors {
-		p.monitor(&result, monitor, name, id, taken)
+		p.monitor(&result, monitor, name, within, taken)
 	}
 	slices.SortStableFunc(result.Rejected, func(a, b Rejection) int {
 		// "MetricsInstance" sorts before every kind of monitor.
@@ -83,13 +83,13 @@ func (p *pass) instance(instance hierarchy.Instance) InstanceResult {
 }
 
 // additional returns the names of the jobs in the instance's additionalScrapeConfigs.
-func (p *pass) additional(result *InstanceResult, self subject, instanceID string) map[string]bool {
+func (p *pass) additional(result *InstanceResult, self subject, within scope) map[string]bool {
 	selector := result.Instance.Spec.AdditionalScrapeConfigs
 	if selector == nil {
 		return nil
 	}
 	name := "additional/" + self.key()
-	outcome := p.translate(name, self, instanceID, func(r *reader, unit *metricsplan.Unit) {
+	outcome := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
 		unit.Additional = r.additional(selector, p.timing)
 	})
 	p.include(result, name, self, outcome)
@@ -100,16 +100,15 @@ func (p *pass) additional(result *InstanceResult, self subject, instanceID strin
 	return taken
 }
 
-func (p *pass) monitor(result *InstanceResult, monitor hierarchy.Selected, instance, instanceID string, taken map[string]bool) {
+func (p *pass) monitor(result *InstanceResult, monitor hierarchy.Selected, instance string, within scope, taken map[string]bool) {
 	self := subject{kind: monitor.Kind, Object: monitor.Monitor}
-	if err := cmp.Or(p.consent(monitor.Namespace), confine(result.Instance, instanceID, monitor.Namespace)); err != nil {
+	if err := cmp.Or(p.consent(monitor.Namespace), confine(result.Instance, within.instanceID, monitor.Namespace)); err != nil {
 		result.reject(self, err, false)
 		return
 	}
 	name := self.key() + "@" + instance
-	outcome := p.translate(name, self, instanceID, func(r *reader, unit *metricsplan.Unit) {
-		r.trust.confined = isConfined(instanceID)
-		unit.Jobs = r.monitor(monitor, p.rules)
+	outcome := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
+		unit.Jobs = r.monitor(monitor, p.rules, within)
 	})
 	if i := slices.IndexFunc(outcome.jobs, func(job string) bool { return taken[job] }); i >= 0 {
 		result.reject(self, fmt.Errorf("its job %s is also in the instance's additionalScrapeConfigs: remove one", outcome.jobs[i]), false)
@@ -119,13 +118,13 @@ func (p *pass) monitor(result *InstanceResult, monitor hierarchy.Selected, insta
 }
 
 // keepMonitors leaves an instance's monitors running while a broken selector hides them.
-func (p *pass) keepMonitors(result *InstanceResult, instance, instanceID string) {
+func (p *pass) keepMonitors(result *InstanceResult, instance string, within scope) {
 	for name, encoded := range p.inputs.Published().Units() {
 		monitor, ok := parseMonitorUnit(name, instance)
 		if !ok || p.consent(monitor.GetNamespace()) != nil {
 			continue
 		}
-		if unit, err := metricsplan.Decode(encoded); err == nil && unit.InstanceID == instanceID && unit.Policy == p.policy(monitor) {
+		if unit, err := metricsplan.Decode(encoded); err == nil && unit.InstanceID == within.instanceID && unit.Policy == p.policy(monitor, within) {
 			p.units[name] = encoded
 			result.Monitors++
 		}

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"golang.org/x/net/http/httpguts"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
@@ -87,6 +89,10 @@ func (r *reader) destination(at *field.Path, from *v1alpha1.RemoteWrite) metrics
 		SigV4:       r.sigv4(at.Child("sigv4"), from.SigV4),
 		Rules:       r.relabelings(at.Child("writeRelabelConfigs"), from.WriteRelabelConfigs),
 	}
+	destination.Version2 = from.MessageVersion == "V2.0"
+	if routing := from.TenantRouting; routing != nil {
+		destination.TenantLabel, destination.TenantHeader = cmp.Or(routing.Label, namespaceLabel), routing.Header
+	}
 	r.expandable(at.Child("bearerToken"), from.BearerToken)
 	for _, name := range slices.Sorted(maps.Keys(from.Headers)) {
 		r.expandable(at.Child("headers").Key(name), from.Headers[name])
@@ -102,6 +108,9 @@ func (r *reader) destination(at *field.Path, from *v1alpha1.RemoteWrite) metrics
 	if r.sound() {
 		example := destination
 		example.URL, example.HTTP = exampleURL(example.URL), exampleHTTP(example.HTTP)
+		if example.TenantHeader != "" {
+			example.Headers = labels.Merge(example.Headers, labels.Set{example.TenantHeader: "tenant"}) // It may be a reserved one.
+		}
 		_, err := example.Config(nil)
 		r.check(at, err)
 	}

@@ -25,7 +25,7 @@ func TestExternalLabels(t *testing.T) {
 
 func TestDestination(t *testing.T) {
 	o := newCluster(t).compile(setup{instance: `maxWALTime: 1.5h, remoteFlushDeadline: 5s, writeStaleOnShutdown: true, minWALTime: 1m,
-  remoteWrite: [{url: "https://${STORE}/push", name: a, remoteTimeout: 3s, headers: {X-Scope-OrgID: "$(SHARD)"}, ` + basicAuth + `, metadataConfig: {},
+  remoteWrite: [{url: "https://${STORE}/push", name: a, messageVersion: V2.0, remoteTimeout: 3s, headers: {X-Scope-OrgID: "$(SHARD)"}, ` + basicAuth + `, metadataConfig: {},
     writeRelabelConfigs: [{action: labeldrop, regex: a}], queueConfig: {maxShards: 2, maxSamplesPerSend: 9, minBackoff: 10s, capacity: 5}}]`})
 	require.Empty(t, o.faults)
 	instance := o.instance.Instance
@@ -40,6 +40,7 @@ func TestDestination(t *testing.T) {
 		write.QueueConfig.MinBackoff, write.QueueConfig.MaxBackoff, write.MetadataConfig.Send, write.SendExemplars))
 	assert.EqualValues(t, "hunter2", write.HTTPClientConfig.BasicAuth.Password)
 	assert.Len(t, write.WriteRelabelConfigs, 1)
+	assert.EqualValues(t, "io.prometheus.write.v2.Request", write.ProtobufMessage)
 	require.Len(t, o.Notes, 3)
 	for _, field := range []string{"minWALTime", "queueConfig.capacity", "url names a variable that is not set"} {
 		assert.Contains(t, fmt.Sprint(o.Notes), field)
@@ -58,6 +59,7 @@ func TestInstanceMistakes(t *testing.T) {
 		`remoteWrite: [{url: "store/push"}]`:                  "spec.remoteWrite[0].url: must be a URL",
 		`remoteWrite: [{url: "http://a"}, {url: "http://a"}]`: "spec.remoteWrite[1]: repeats",
 		destination(`headers: {Authorization: x}`):            "authorization header",
+		destination(`tenantRouting: {header: Host}`):          "reserved header",
 		destination(`headers: {"a b": x}`):                    "headers[a b]",
 		destination(`bearerToken: x, ` + basicAuth):           "at most one",
 		destination(`sigv4: {accessKey: ` + userRef + `}`):    "sigv4: set both",

@@ -14,18 +14,18 @@ type memo struct {
 	sources map[Ref]string
 
 	encoded json.RawMessage // Nil if nothing runs.
-	// instanceID, jobs and needs describe the unit that runs, which may be the last good one.
-	instanceID string
-	jobs       []string
-	needs      []Need
-	notes      []string
-	err        error
+	// scope, jobs and needs describe the unit that runs, which may be the last good one.
+	scope scope
+	jobs  []string
+	needs []Need
+	notes []string
+	err   error
 }
 
 // stamp identifies a version of an object, and of the agent whose rules it was read under.
 type stamp struct {
 	object, agent revision
-	instanceID    string
+	scope         scope
 }
 
 type revision struct {
@@ -38,15 +38,15 @@ func revisionOf(object metav1.Object) revision {
 }
 
 // translate returns the remembered outcome for a unit, or fills the unit in anew.
-func (p *pass) translate(name string, self subject, instanceID string, fill func(*reader, *metricsplan.Unit)) *memo {
-	now := stamp{object: revisionOf(self), agent: revisionOf(p.agent), instanceID: instanceID}
+func (p *pass) translate(name string, self subject, within scope, fill func(*reader, *metricsplan.Unit)) *memo {
+	now := stamp{object: revisionOf(self), agent: revisionOf(p.agent), scope: within}
 	if old := p.previous[name]; old != nil && old.stamp == now && p.unchanged(old.sources) {
 		p.memos[name] = old
 		return old
 	}
 
 	r := newReader(p.inputs, p.agent, self.GetNamespace(), p.trust(self.GetNamespace()))
-	unit := &metricsplan.Unit{UID: self.GetUID(), Policy: p.policy(self), Trusted: r.trust.trusted, InstanceID: instanceID}
+	unit := &metricsplan.Unit{UID: self.GetUID(), Policy: p.policy(self, within), Trusted: r.trust.trusted, InstanceID: within.instanceID}
 	fill(r, unit)
 	outcome := &memo{stamp: now, sources: r.sources, notes: r.notes}
 	if outcome.encoded, outcome.err = r.encode(unit); outcome.err != nil {
@@ -81,7 +81,9 @@ func (p *pass) lastGood(name string, rejected *metricsplan.Unit) (json.RawMessag
 }
 
 func (m *memo) describe(unit *metricsplan.Unit) {
-	m.instanceID = unit.InstanceID
+	if unit.Instance != nil {
+		m.scope = scopeOf(unit)
+	}
 	for _, job := range unit.Jobs {
 		m.jobs = append(m.jobs, job.Name)
 		if d := job.Discovery; d != nil {

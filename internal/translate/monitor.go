@@ -24,12 +24,13 @@ const maxEndpoints = 500
 // monitorReader translates one ServiceMonitor, PodMonitor or Probe.
 type monitorReader struct {
 	*reader
-	agent *rules
-	self  subject
+	agent  *rules
+	self   subject
+	within scope
 }
 
-func (r *reader) monitor(monitor hierarchy.Selected, agent *rules) []metricsplan.Job {
-	m := monitorReader{reader: r, agent: agent, self: subject{kind: monitor.Kind, Object: monitor.Monitor}}
+func (r *reader) monitor(monitor hierarchy.Selected, agent *rules, within scope) []metricsplan.Job {
+	m := monitorReader{reader: r, agent: agent, within: within, self: subject{kind: monitor.Kind, Object: monitor.Monitor}}
 	switch monitor.Kind {
 	case promv1.ServiceMonitorsKind:
 		return decodeThen(r, monitor.Spec, m.serviceMonitor)
@@ -77,7 +78,7 @@ func (m monitorReader) newJob(at *field.Path, name string, shared sharedSettings
 
 // finish enforces the namespace label, after all of the user's rules, and validates the job.
 func (m monitorReader) finish(at *field.Path, job metricsplan.Job) metricsplan.Job {
-	if label := m.agent.enforcedLabel(m.self); label != "" {
+	for _, label := range m.enforcedLabels() {
 		enforce := setLabel(label, m.namespace)
 		job.TargetRules = append(job.TargetRules, enforce)
 		if job.HonorLabels || len(job.MetricRules) > 0 {
@@ -91,6 +92,18 @@ func (m monitorReader) finish(at *field.Path, job metricsplan.Job) metricsplan.J
 		m.check(at, err)
 	}
 	return job
+}
+
+func (m monitorReader) enforcedLabels() []string {
+	var labels []string
+	if label := m.agent.enforcedLabel(m.self); label != "" {
+		labels = append(labels, label)
+	}
+	if m.within.byNamespace && !m.trust.trusted {
+		// Or a tenant could write into another's part of the store.
+		labels = append(labels, namespaceLabel)
+	}
+	return slices.Compact(labels)
 }
 
 func (m monitorReader) scheme(at *field.Path, from *promv1.Scheme) string {
@@ -122,8 +135,12 @@ func (m monitorReader) discovery(at *field.Path, role metricsplan.Role, selector
 			}
 		}
 	}
-	if m.trust.confined && !slices.Equal(discovery.Namespaces, []string{m.namespace}) {
+	switch {
+	case slices.Equal(discovery.Namespaces, []string{m.namespace}):
+	case isConfined(m.within.instanceID):
 		m.fail(at, "reaches other namespaces, whose metrics an untrusted MetricsInstance may not send to its own remoteWrite: remove it, or %s", trustRemedy)
+	case m.within.routed:
+		m.needTrust(at, "would let this monitor choose the store's tenant for other namespaces' metrics")
 	}
 	return discovery
 }

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	meta = "__meta_kubernetes_"
+	meta           = "__meta_kubernetes_"
+	namespaceLabel = "namespace"
 	// maxRules is far above real use. Every new series pays for each rule.
 	maxRules = 2000
 )

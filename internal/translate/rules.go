@@ -138,8 +138,9 @@ func (r *rules) enforcedLabel(monitor subject) string {
 }
 
 // policy is a fingerprint of every restriction on an object.
-func (r *rules) policy(object subject) string {
-	restrictions := []any{r.trust(object.GetNamespace())}
+func (r *rules) policy(object subject, within scope) string {
+	trust := r.trust(object.GetNamespace())
+	restrictions := []any{trust, within.routed && !trust.trusted, within.byNamespace && !trust.trusted}
 	if m := r.metrics; object.kind != v1alpha1.MetricsInstanceKind {
 		restrictions = append(restrictions, r.enforcedLabel(object), r.sampleLimit, r.targetLimit,
 			m.OverrideHonorLabels, m.OverrideHonorTimestamps, m.IgnoreNamespaceSelectors, m.ArbitraryFSAccessThroughSMs.Deny)

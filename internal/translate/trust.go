@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
@@ -21,8 +22,6 @@ type trust struct {
 	filePaths []string
 	// denyFiles forbids files even so.
 	denyFiles bool
-	// confined is set for a monitor whose samples go where a tenant chose.
-	confined bool
 }
 
 func (r *rules) trust(namespace string) trust {
@@ -41,6 +40,23 @@ func (p *pass) consent(namespace string) error {
 	}
 	return fmt.Errorf("an agent selects only from namespaces in which it may list pods: grant that in %s to ServiceAccount %s/%s",
 		namespace, p.agent.Namespace, workload.ServiceAccount(p.agent))
+}
+
+// scope is what an instance, as it runs, means for its monitors.
+type scope struct {
+	instanceID string
+	// routed is set if a series' labels choose its tenant in a store, and byNamespace if the
+	// namespace label does.
+	routed, byNamespace bool
+}
+
+func scopeOf(unit *metricsplan.Unit) scope {
+	s := scope{instanceID: unit.InstanceID}
+	for _, destination := range unit.Instance.Destinations {
+		s.routed = s.routed || destination.TenantLabel != ""
+		s.byNamespace = s.byNamespace || destination.TenantLabel == namespaceLabel
+	}
+	return s
 }
 
 const confinedSuffix = " (confined)"

@@ -97,3 +97,20 @@ func TestLastGoodDestinationStaysConfined(t *testing.T) {
 	assert.Equal(t, "https://own", o.instance.Instance.Destinations[0].URL)
 	assert.Nil(t, o.monitor)
 }
+
+func TestTenantsCannotSteerTenantRouting(t *testing.T) {
+	c := newCluster(t)
+	s := setup{monitorIn: "team", monitor: endpoint("relabelings: [{targetLabel: namespace, replacement: other}]")}
+	assert.Contains(t, c.target(c.job(s), nil), `namespace="other"`)
+	s.instance = destination("tenantRouting: {}")
+	assert.Contains(t, c.target(c.job(s), nil), `namespace="team"`)
+	s.monitorIn = "home"
+	assert.Contains(t, c.target(c.job(s), nil), `namespace="other"`, "kube-state-metrics reports on every namespace")
+
+	wide := setup{monitorIn: "team", monitor: endpoint("") + ", namespaceSelector: {any: true}"}
+	require.NotNil(t, c.compile(wide).monitor)
+	wide.instance = destination("tenantRouting: {label: team}")
+	o := c.compile(wide)
+	assert.Contains(t, o.faults, "spec.namespaceSelector: would let this monitor choose")
+	assert.Nil(t, o.monitor, "nor does its earlier version go on")
+}

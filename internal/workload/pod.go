@@ -112,6 +112,9 @@ func (b *builder) collector(shard int, storage storage, mounts []corev1.VolumeMo
 	if storage.maxBytes > 0 {
 		args = append(args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
 	}
+	if spec.Metrics.NormalizeBounds {
+		args = append(args, "--scrape.normalize-bounds")
+	}
 	if spec.EnableConfigReadAPI {
 		args = append(args, "--web.enable-config-api")
 	}

@@ -85,11 +85,11 @@ func TestPodFieldsCarryOver(t *testing.T) {
 	const shared = `affinity: {podAntiAffinity: {}}, imagePullSecrets: [{name: pull}], initContainers: [{name: init, image: i}],
   nodeSelector: {a: b}, priorityClassName: high, runtimeClassName: sandbox, securityContext: {runAsUser: 7, fsGroup: 8}, serviceAccountName: sa,
   tolerations: [{key: k}], topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]`
-	metrics := build(t, shared+`, portName: web, logLevel: debug, logFormat: json, enableConfigReadAPI: true, resources: {limits: {cpu: 1}},
+	metrics := build(t, shared+`, portName: web, logLevel: debug, logFormat: json, enableConfigReadAPI: true, metrics: {normalizeBounds: true}, resources: {limits: {cpu: 1}},
   podMetadata: {annotations: {note: x}}, volumes: [{name: extra, emptyDir: {}}], volumeMounts: [{name: extra, mountPath: /extra}], secrets: [a.b, a-b, a-b]`)
 	pod := podOf(metrics)
 	container := pod.Containers[0]
-	assert.Subset(t, container.Args, []string{"--log.level=debug", "--log.format=json", "--web.enable-config-api"})
+	assert.Subset(t, container.Args, []string{"--log.level=debug", "--log.format=json", "--web.enable-config-api", "--scrape.normalize-bounds"})
 	assert.Equal(t, "1", container.Resources.Limits.Cpu().String())
 	assert.Equal(t, "/extra", mountsOf(container)["extra"])
 	assert.Len(t, mountsOf(container), 7, "Secrets with like names each have their volume")

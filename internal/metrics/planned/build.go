@@ -10,6 +10,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
+	"gleaner.dev/gleaner/internal/metrics/remote"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -54,6 +55,7 @@ func (a *assembler) instance(unit *metricsplan.Unit) (*collector.Instance, error
 			return nil, fmt.Errorf("remoteWrite[%d]: %w", i, err)
 		}
 		instance.RemoteWrite = append(instance.RemoteWrite, destination)
+		instance.Tenants = append(instance.Tenants, remote.TenantRouting{Label: from.Destinations[i].TenantLabel, Header: from.Destinations[i].TenantHeader})
 	}
 	var err error
 	instance.Revision, err = a.revision(from)

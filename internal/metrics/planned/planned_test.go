@@ -61,7 +61,7 @@ func sample() units {
 		"instance": {InstanceID: "i", Instance: &metricsplan.Instance{
 			ExternalLabels: map[string]string{"__replica__": "replica-$(STATEFULSET_ORDINAL_NUMBER)"},
 			Destinations: []metricsplan.Destination{{
-				URL: "https://u:hunter2@store/push?key=hunter2", Headers: map[string]string{"Key": "${TOKEN}"}, BearerToken: "${TOKEN}",
+				URL: "https://u:hunter2@store/push?key=hunter2", Headers: map[string]string{"Key": "${TOKEN}"}, BearerToken: "${TOKEN}", TenantLabel: "team",
 			}},
 		}},
 		"a": monitor("a", true, "$(SHARDS)"),
@@ -74,6 +74,7 @@ func TestOnlyTrustedUnitsSeeTheEnvironment(t *testing.T) {
 	instance := source.load(t, all).Instances[0]
 	assert.Equal(t, `{__replica__="replica-12"}`, instance.ExternalLabels.String())
 	assert.Equal(t, "hunter2", instance.RemoteWrite[0].Headers["Key"])
+	assert.Equal(t, "team", instance.Tenants[0].Label)
 	for i, want := range []string{"2", "${TOKEN}"} {
 		assert.Equal(t, want, instance.Jobs[i].Scrape.RelabelConfigs[0].Replacement)
 		assert.Equal(t, i == 1, instance.Jobs[i].Untrusted)

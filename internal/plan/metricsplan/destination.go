@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	remoteapi "github.com/prometheus/client_golang/exp/api/remote"
 	common "github.com/prometheus/common/config"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
@@ -23,6 +24,12 @@ type Destination struct {
 	BearerToken string `json:"bearerToken,omitempty"`
 	SigV4       *SigV4 `json:"sigv4,omitempty"`
 	Rules       []Rule `json:"rules,omitempty"`
+
+	// Version2 asks for remote write 2.0.
+	Version2 bool `json:"version2,omitempty"`
+	// TenantLabel, if set, routes each series to the tenant that it names, through TenantHeader.
+	TenantLabel  string `json:"tenantLabel,omitempty"`
+	TenantHeader string `json:"tenantHeader,omitempty"`
 
 	MaxLanes          int           `json:"maxLanes,omitempty"`
 	MaxSamplesPerSend int           `json:"maxSamplesPerSend,omitempty"`
@@ -52,6 +59,9 @@ func (d *Destination) Config(env Env) (*config.RemoteWriteConfig, error) {
 	}
 	write.URL = &common.URL{URL: address}
 	write.Name = d.Name
+	if d.Version2 {
+		write.ProtobufMessage = remoteapi.WriteV2MessageType
+	}
 	write.RemoteTimeout = cmp.Or(model.Duration(d.Timeout), write.RemoteTimeout)
 	write.SendExemplars, write.SendNativeHistograms = true, true
 	write.MetadataConfig.Send = !d.SkipMetadata
