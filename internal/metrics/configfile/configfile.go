@@ -25,10 +25,11 @@ type Source struct {
 	logger *slog.Logger
 	notice sync.Once
 
-	mu       sync.Mutex
-	apply    func(collector.Config) error
-	revision int
-	jobs     map[string]loadedJob
+	mu        sync.Mutex
+	apply     func(collector.Config) error
+	revision  int
+	jobs      map[string]loadedJob
+	restoreGC func()
 }
 
 type loadedJob struct {
@@ -93,9 +94,7 @@ func (s *Source) load() (collector.Config, error) {
 		s.jobs = nil // The file changed between the two reads, so no job is known to be as it was.
 	}
 	s.notice.Do(func() { s.noteUnused(file) })
-	if file.Runtime.GoGC != 0 {
-		debug.SetGCPercent(file.Runtime.GoGC)
-	}
+	s.setGCPercent(file.Runtime.GoGC)
 	s.revision++
 	instance := collector.Instance{
 		ID:             InstanceID,
@@ -118,17 +117,16 @@ func (s *Source) load() (collector.Config, error) {
 	return collector.Config{Instances: []collector.Instance{instance}}, nil
 }
 
-func read(path string, logger *slog.Logger) (*config.Config, []*config.ScrapeConfig, error) {
-	const agentMode = true
-	file, err := config.LoadFile(path, agentMode, logger)
-	if err != nil {
-		return nil, nil, fmt.Errorf("load the configuration: %w", err)
+// setGCPercent leaves the program's own setting alone unless the file has another than Prometheus's default.
+func (s *Source) setGCPercent(percent int) {
+	if s.restoreGC != nil {
+		s.restoreGC()
+		s.restoreGC = nil
 	}
-	scrapes, err := file.GetScrapeConfigs()
-	if err != nil {
-		return nil, nil, fmt.Errorf("load scrape_config_files: %w", err)
+	if percent != 0 && percent != config.DefaultRuntimeConfig.GoGC {
+		own := debug.SetGCPercent(percent)
+		s.restoreGC = func() { debug.SetGCPercent(own) }
 	}
-	return file, scrapes, nil
 }
 
 // noteUnused names the settings that have no counterpart here.
