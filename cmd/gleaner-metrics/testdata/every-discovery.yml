@@ -1,0 +1,43 @@
+scrape_configs:
+  - job_name: everything
+    aws_sd_configs: [{role: ec2, region: r}]
+    azure_sd_configs: [{subscription_id: s, tenant_id: t, client_id: c, client_secret: s}]
+    consul_sd_configs: [{server: consul.invalid}]
+    digitalocean_sd_configs: [{role: droplets}]
+    dns_sd_configs: [{names: [a.invalid]}]
+    docker_sd_configs: [{host: "http://docker.invalid"}]
+    dockerswarm_sd_configs: [{host: "http://docker.invalid", role: nodes}]
+    ec2_sd_configs: [{region: r}]
+    ecs_sd_configs: [{region: r}]
+    elasticache_sd_configs: [{region: r}]
+    eureka_sd_configs: [{server: "http://eureka.invalid"}]
+    file_sd_configs: [{files: [targets.yml]}]
+    gce_sd_configs: [{project: p, zone: z}]
+    hetzner_sd_configs: [{role: hcloud}]
+    http_sd_configs: [{url: "http://registry.invalid"}]
+    ionos_sd_configs: [{datacenter_id: d}]
+    kubernetes_sd_configs: [{role: pod}]
+    kuma_sd_configs: [{server: "http://kuma.invalid"}]
+    lightsail_sd_configs: [{region: r}]
+    linode_sd_configs: [{region: r}]
+    marathon_sd_configs: [{servers: ["http://marathon.invalid"]}]
+    msk_sd_configs: [{region: r}]
+    nerve_sd_configs: [{servers: [zookeeper.invalid], paths: [/a]}]
+    nomad_sd_configs: [{server: "http://nomad.invalid"}]
+    oci_sd_configs: [{region: r, tenancy: t, user: u, fingerprint: f, key_file: key.pem}]
+    openstack_sd_configs: [{role: instance, region: r}]
+    outscale_sd_configs: [{region: r, access_key: a, secret_key: s}]
+    ovhcloud_sd_configs: [{service: vps, application_key: a, application_secret: s, consumer_key: c}]
+    puppetdb_sd_configs: [{url: "http://puppet.invalid", query: q}]
+    rds_sd_configs: [{region: r}]
+    scaleway_sd_configs:
+      - role: instance
+        project_id: 00000000-0000-0000-0000-000000000000
+        access_key: SCW00000000000000000
+        secret_key: 00000000-0000-0000-0000-000000000000
+    serverset_sd_configs: [{servers: [zookeeper.invalid], paths: [/a]}]
+    stackit_sd_configs: [{project: p}]
+    static_configs: [{targets: [a.invalid]}]
+    triton_sd_configs: [{account: a, dns_suffix: invalid, endpoint: triton.invalid}]
+    uyuni_sd_configs: [{server: "http://uyuni.invalid", username: u, password: p}]
+    vultr_sd_configs: [{port: 80}]
