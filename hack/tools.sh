@@ -8,8 +8,8 @@
 set -euo pipefail
 
 kubernetes=1.34.3 etcd=3.4.16 helm=4.2.0 golangci_lint=2.12.2 setup_envtest=0.25.3
-# With apt, these four come at the distribution's version instead.
-prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0
+# With apt, these five come at the distribution's version instead.
+prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0 node_exporter=1.9.1
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 bin=$tools/bin
@@ -113,6 +113,7 @@ fetch() {
   nft:*) from_system nft nftables ;;
   openssl:*) from_system openssl openssl ;;
   prometheus:apt | runc:apt) from_apt "$1" "$1" ;;
+  node_exporter:apt) from_apt prometheus-node-exporter prometheus-node-exporter && mv "$bin/prometheus-node-exporter" "$bin/$1" ;;
   containerd*:apt | ctr:apt) from_apt "$1" containerd ;;
   bridge:apt | host-local:apt | loopback:apt) from_apt "$1" containernetworking-plugins ;;
 
@@ -121,6 +122,7 @@ fetch() {
   golangci-lint:*) GOBIN=$bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint ;;
   kube*) from_release "$1" "https://dl.k8s.io/release/v$kubernetes/bin/$os/$arch/$1" ;;
   prometheus:*) from_release "$1" "$github/prometheus/prometheus/releases/download/v$prometheus/prometheus-$prometheus.$os-$arch.tar.gz" ;;
+  node_exporter:*) from_release "$1" "$github/prometheus/$1/releases/download/v$node_exporter/$1-$node_exporter.$os-$arch.tar.gz" ;;
   runc:*) from_release "$1" "$github/opencontainers/runc/releases/download/v$runc/runc.$arch" ;;
   containerd* | ctr:*) from_release "$1" "$github/containerd/containerd/releases/download/v$containerd/containerd-$containerd-linux-$arch.tar.gz" ;;
   bridge:* | host-local:* | loopback:*) from_release "$1" "$github/containernetworking/plugins/releases/download/v$cni/cni-plugins-linux-$arch-v$cni.tgz" ;;
@@ -135,7 +137,7 @@ need() {
   done
 }
 
-versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $tools"
+versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $node_exporter $tools"
 if [[ $(cat "$tools/versions" 2>/dev/null) != "$versions" ]]; then
   [[ ! -d $tools ]] || chmod -R u+w "$tools" # setup-envtest leaves read-only folders.
   rm -rf "$tools"
@@ -154,7 +156,7 @@ for group; do
     ;;
   cluster)
     need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus \
-      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl
+      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl node_exporter
     ;;
   *) echo "unknown group $group: use lint, test or cluster" >&2; exit 2 ;;
   esac
