@@ -16,6 +16,7 @@ import (
 const (
 	segmentSuffix = ".v1"
 	cursorName    = "cursor"
+	abandonedName = "abandoned"
 	cursorSize    = 24
 )
 
@@ -100,6 +101,7 @@ func syncDir(dir string) error {
 }
 
 // writeCursor overwrites in place, which needs no free space. A torn write fails the checksum.
+// It is not synced: one that a power cut sets back costs only a second delivery.
 func writeCursor(dir string, at position) error {
 	b := binary.LittleEndian.AppendUint64([]byte(magic), at.segment)
 	b = binary.LittleEndian.AppendUint64(b, uint64(at.offset))
@@ -109,7 +111,7 @@ func writeCursor(dir string, at position) error {
 		return err
 	}
 	_, err = f.WriteAt(b, 0)
-	return errors.Join(err, f.Sync(), f.Close())
+	return errors.Join(err, f.Close())
 }
 
 // readCursor returns the very start if the cursor is absent or damaged: sending twice beats losing.
@@ -122,12 +124,10 @@ func readCursor(dir string) position {
 	return position{segment: binary.LittleEndian.Uint64(b[4:]), offset: int64(binary.LittleEndian.Uint64(b[12:]))}
 }
 
-// volumeShare is four fifths of the space that the queues could have.
-func volumeShare(dir string, used int64) (int64, error) {
+func freeBytes(dir string) (int64, error) {
 	var stat syscall.Statfs_t
 	if err := syscall.Statfs(dir, &stat); err != nil {
 		return 0, fmt.Errorf("measure the volume of %s: %w", dir, err)
 	}
-	free := int64(stat.Bavail * uint64(stat.Bsize))
-	return max((free+used)/5*4, minDerivedBytes), nil
+	return int64(stat.Bavail * uint64(stat.Bsize)), nil
 }

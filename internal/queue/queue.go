@@ -224,6 +224,30 @@ func (q *Queue) Rename(name string) error {
 	return nil
 }
 
+// SetAbandoned records, across restarts, whether the queue's owner has given it up.
+func (q *Queue) SetAbandoned(abandoned bool) error {
+	q.store.mu.Lock()
+	defer q.store.mu.Unlock()
+	path := filepath.Join(q.dir(), abandonedName)
+	if !abandoned {
+		return os.RemoveAll(path)
+	}
+	f, err := openShared(path)
+	if err != nil {
+		return err
+	}
+	q.dirChanged = true
+	return f.Close()
+}
+
+// Abandoned reports what SetAbandoned last recorded.
+func (q *Queue) Abandoned() bool {
+	q.store.mu.Lock()
+	defer q.store.mu.Unlock()
+	_, err := os.Stat(filepath.Join(q.dir(), abandonedName))
+	return err == nil
+}
+
 // RemoveIfEmpty deletes the queue unless it holds data, and reports whether it did.
 func (q *Queue) RemoveIfEmpty() bool {
 	s := q.store

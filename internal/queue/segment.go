@@ -102,7 +102,10 @@ func (q *Queue) write(block []byte, items int) {
 	s := q.store
 	if q.active == nil || !q.active.inMemory {
 		err := q.writeToDisk(block, items)
-		for isFull(err) && s.evict(false, ReasonDiskFull) {
+		// Some file systems free space late, and another writer may take it. So one block costs the
+		// backlog only the segments that should have made room for it.
+		enough := s.diskBytes - int64(len(block))
+		for isFull(err) && s.diskBytes > enough && s.evict(false, ReasonDiskFull) {
 			err = q.writeToDisk(block, items)
 		}
 		if err == nil {
@@ -201,7 +204,7 @@ func (q *Queue) discard(seg *segment) {
 		return
 	}
 	q.store.diskBytes -= seg.size
-	if err := os.Remove(segmentPath(q.dir(), seg.id)); err != nil {
+	if err := os.Remove(segmentPath(q.dir(), seg.id)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		q.store.warn("Cannot delete a segment", "err", err)
 	}
 }
@@ -254,9 +257,12 @@ func (q *Queue) skipDamage(seg *segment, to int64, items int) {
 
 // appendSyncSteps lists the slow calls that make the queue durable, to be run without the lock.
 func (q *Queue) appendSyncSteps(steps []func() error) []func() error {
+	if q.active != nil && q.active.inMemory {
+		q.seal() // The next block tries the disk again.
+	}
 	for i, seg := range q.segments {
 		switch {
-		case seg.dirty:
+		case seg.dirty && !seg.delivered():
 			seg.dirty = false
 			steps = append(steps, seg.file.Sync)
 		case i > 0 && seg != q.active && !seg.inMemory:
@@ -266,7 +272,15 @@ func (q *Queue) appendSyncSteps(steps []func() error) []func() error {
 	dir, parent := q.dir(), q.store.dir
 	if at := q.cursor(); q.onDisk && at != q.stored {
 		q.stored = at
-		steps = append(steps, func() error { return writeCursor(dir, at) })
+		steps = append(steps, func() error {
+			err := writeCursor(dir, at)
+			if err != nil {
+				q.store.mu.Lock()
+				defer q.store.mu.Unlock()
+				q.stored = position{} // The next sync tries again.
+			}
+			return err
+		})
 	}
 	if q.dirChanged {
 		q.dirChanged = false

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	writable        = 0x2 // W_OK of access(2).
-	syncInterval    = 900 * time.Millisecond
+	writable     = 0x2 // W_OK of access(2).
+	syncInterval = 900 * time.Millisecond
+	// minDerivedBytes lets a queue that starts on a full volume grow once there is room.
 	minDerivedBytes = 16 << 20
 	maxSegmentBytes = 16 << 20
 	// While the disk takes no writes, blocks wait in memory, so that a healthy receiver misses nothing.
@@ -39,7 +40,8 @@ const (
 
 // Options configure a Store.
 type Options struct {
-	// MaxBytes caps all queues together. Zero means four fifths of the space available at the start.
+	// MaxBytes caps all queues together. Zero, or more than the space available at the start, means
+	// four fifths of that space.
 	MaxBytes int64
 	Logger   *slog.Logger
 }
@@ -117,10 +119,25 @@ func (s *Store) load() error {
 			return err
 		}
 	}
-	if s.maxBytes == 0 {
-		s.maxBytes, err = volumeShare(s.dir, s.diskBytes)
+	return s.fitCap()
+}
+
+// fitCap keeps the cap within the volume, which others need too and whose size sets that of a segment.
+func (s *Store) fitCap() error {
+	free, err := freeBytes(s.dir)
+	if err != nil {
+		return err
 	}
-	return err
+	room := free + s.diskBytes
+	share := max(room/5*4, minDerivedBytes)
+	switch {
+	case s.maxBytes == 0:
+		s.maxBytes = share
+	case s.maxBytes > max(room, share):
+		s.logger.Warn("The cap on the queues is more than the volume has room for, so it is lowered", "asked", s.maxBytes, "cap", share)
+		s.maxBytes = share
+	}
+	return nil
 }
 
 func (s *Store) newQueue(name string) *Queue {
@@ -210,7 +227,7 @@ func (s *Store) syncOften() {
 	}
 }
 
-// Sync makes the appends and acknowledgements so far durable. The store does so itself every second.
+// Sync makes the appends so far durable, and stores the cursors. The store does so itself every second.
 func (s *Store) Sync() error {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()

@@ -15,8 +15,10 @@ import (
 type Options struct {
 	// StoragePath is the only directory that the collector writes to.
 	StoragePath string
-	// MaxStorageBytes caps all queues together. Zero derives the cap from the volume.
+	// MaxStorageBytes caps all queues together. Zero, or more than the volume has, derives the cap from the volume.
 	MaxStorageBytes int64
+	// NormalizeBounds spells le and quantile in the text formats as Prometheus 3 does: 1 becomes 1.0.
+	NormalizeBounds bool
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 	// Registerer receives the collector's own metrics. It may be nil.

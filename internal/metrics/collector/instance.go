@@ -52,7 +52,7 @@ func (c *Collector) applyDestinations(in *instance, want Instance) error {
 			Relabel:    cfg.WriteRelabelConfigs,
 			MaxSamples: cfg.QueueConfig.MaxSamplesPerSend,
 			Exemplars:  cfg.SendExemplars,
-			Histograms: cfg.SendNativeHistograms,
+			Histograms: destination.TakesHistograms(),
 		}
 	}
 	in.group.SetOutputs(want.ExternalLabels, outputs)

@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -65,6 +66,7 @@ func (s *Status) addJob(instance, name string, j *job) {
 	pool := scrape.Status{Err: j.err}
 	if j.pool != nil {
 		pool = j.pool.Status()
+		pool.Err = cmp.Or(j.err, pool.Err)
 	}
 	described := JobStatus{Instance: instance, Job: name, ActiveTargets: len(pool.Targets), DroppedTargets: pool.Dropped}
 	if pool.Err != nil {

@@ -5,33 +5,30 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	remoteapi "github.com/prometheus/client_golang/exp/api/remote"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/storage/remote/azuread"
 	"github.com/prometheus/prometheus/storage/remote/googleiam"
 	"github.com/prometheus/sigv4"
 
 	"gleaner.dev/gleaner/internal/metrics/dial"
-)
-
-const (
-	maxAnswerBytes = 256
-	maxRetryAfter  = 10 * time.Minute
+	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
 // client posts to one receiver. A change of configuration makes a new one.
 type client struct {
 	config    *config.RemoteWriteConfig
 	untrusted bool
+	routing   TenantRouting
 	maxAge    time.Duration
+	// samplesIn is set for one destination of each instance, as all are offered the same samples.
+	samplesIn prometheus.Counter
 	metrics   *destinationMetrics
 	// replaced is closed when a new client takes over, to cut short the waits that this one set.
 	replaced chan struct{}
@@ -41,16 +38,49 @@ type client struct {
 }
 
 // check refuses the settings that can never work.
-func check(cfg *config.RemoteWriteConfig, untrusted bool) error {
+func check(cfg *config.RemoteWriteConfig, routing TenantRouting, untrusted bool) error {
 	switch {
-	case cfg.ProtobufMessage == remoteapi.WriteV2MessageType:
-		return fmt.Errorf("protobuf_message: remote write 2.0 is not supported; use %s", remoteapi.WriteV1MessageType)
-	case cfg.ConvertNHCBToClassic:
-		return errors.New("convert_nhcb_to_classic is not supported; remove it, as classic histograms are sent as they are")
+	case (cfg.URL.Scheme != "http" && cfg.URL.Scheme != "https") || cfg.URL.Host == "":
+		return errors.New("url must start with http:// or https:// and name a host")
 	case untrusted && usesOwnIdentity(cfg):
 		return errors.New("only an object in a trusted namespace may use the collector's cloud identity; give sigv4 or azuread its own keys")
 	}
-	return nil
+	return routing.Validate()
+}
+
+func (c *client) isV2() bool { return c.config.ProtobufMessage == remoteapi.WriteV2MessageType }
+
+func (c *client) sendsHistograms() bool { return c.config.SendNativeHistograms || c.isV2() }
+
+func (c *client) sendsMetadataApart() bool { return c.config.MetadataConfig.Send && !c.isV2() }
+
+func (c *client) countIn(counts wire.Counts) {
+	if c.samplesIn != nil {
+		c.samplesIn.Add(float64(counts.Samples))
+	}
+}
+
+// without drops and counts the series that match.
+func (c *client) without(p wire.Part, reason string, match func(wire.Series) bool) wire.Part {
+	kept, dropped := p.Without(match)
+	c.metrics.drop(dropped, reason)
+	return kept
+}
+
+// sleep reports whether the whole time passed, with the client still in use.
+func (c *client) sleep(ctx context.Context, duration time.Duration) bool {
+	if duration <= 0 {
+		return true
+	}
+	timer := time.NewTimer(duration)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+	case <-c.replaced:
+	}
+	return false
 }
 
 func usesOwnIdentity(cfg *config.RemoteWriteConfig) bool {
@@ -95,80 +125,53 @@ func (c *client) close() {
 	}
 }
 
-// statusError is an answer other than success.
-type statusError struct {
-	code       int
-	answer     string
-	retryAfter time.Duration
-}
-
-func (e *statusError) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("server returned HTTP status %d %s: %s", e.code, http.StatusText(e.code), e.answer), ": ")
-}
-
-// refusesData reports whether the receiver objects to what was sent. Any other status is an outage
-// or a mistake in the configuration, and the data is held.
-func (e *statusError) refusesData() bool {
-	switch e.code {
-	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		return true
-	}
-	return false
-}
-
-// post makes one attempt with a compressed request.
-func (c *client) post(ctx context.Context, body []byte, attempt int) error {
+// post makes one attempt, and returns what the receiver has written.
+func (c *client) post(ctx context.Context, p *payload, attempt int) (written wire.Counts, err error) {
+	c.metrics.lanes.Inc()
+	defer c.metrics.lanes.Dec()
+	defer prometheus.NewTimer(c.metrics.duration).ObserveDuration()
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(cmp.Or(c.config.RemoteTimeout, config.DefaultRemoteWriteConfig.RemoteTimeout)))
 	defer cancel()
 	httpClient, err := c.connect(ctx)
 	if err != nil {
-		return err
+		return written, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.URL.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.URL.String(), bytes.NewReader(p.body))
 	if err != nil {
-		return dial.Cause(err)
+		return written, dial.Cause(err)
 	}
-	for name, value := range c.config.Headers {
-		request.Header.Set(name, value)
-	}
-	request.Header.Set("Content-Encoding", "snappy")
-	request.Header.Set("Content-Type", "application/x-protobuf")
-	request.Header.Set("User-Agent", dial.UserAgent())
-	request.Header.Set("X-Prometheus-Remote-Write-Version", "0.1.0")
-	if attempt > 0 {
-		request.Header.Set("Retry-Attempt", strconv.Itoa(attempt))
-	}
+	c.setHeaders(request.Header, p.tenant, attempt)
 	response, err := httpClient.Do(request)
 	if err != nil {
-		return dial.Cause(err)
+		return written, dial.Cause(err)
 	}
 	defer response.Body.Close()
-	return outcome(response)
+	if c.isV2() {
+		return outcomeV2(response)
+	}
+	if err := outcome(response); err != nil {
+		return written, err
+	}
+	return p.counts, nil
 }
 
-func outcome(response *http.Response) error {
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10)) // Read so that the connection is kept.
-	switch {
-	case response.Request != nil && response.Request.Method != http.MethodPost:
-		// A login page, say, would answer 200 without having seen the data.
-		return errors.New("the receiver redirected the request in a way that drops its body; use the final URL")
-	case response.StatusCode/100 == 2:
-		return nil
+func (c *client) setHeaders(header http.Header, to tenant, attempt int) {
+	for name, value := range c.config.Headers {
+		header.Set(name, value)
 	}
-	failure := &statusError{code: response.StatusCode, retryAfter: retryAfter(response.Header.Get("Retry-After"))}
-	// Answers about credentials or the URL tend to repeat them.
-	if failure.refusesData() || failure.code == http.StatusTooManyRequests || failure.code >= http.StatusInternalServerError {
-		failure.answer = strings.TrimSpace(strings.ToValidUTF8(string(answer[:min(len(answer), maxAnswerBytes)]), ""))
+	if to.id != "" {
+		// A tenant's backlog keeps its header after routing has been turned off.
+		header.Set(cmp.Or(c.routing.header(), to.header), to.id)
 	}
-	return failure
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	contentType, version := "application/x-protobuf", "0.1.0"
+	if c.isV2() {
+		contentType, version = contentType+";proto="+string(remoteapi.WriteV2MessageType), "2.0.0"
 	}
-	if at, err := http.ParseTime(header); err == nil {
-		return min(time.Until(at), maxRetryAfter)
+	header.Set("Content-Encoding", "snappy")
+	header.Set("Content-Type", contentType)
+	header.Set("User-Agent", dial.UserAgent())
+	header.Set("X-Prometheus-Remote-Write-Version", version)
+	if attempt > 0 {
+		header.Set("Retry-Attempt", strconv.Itoa(attempt))
 	}
-	return 0
 }

@@ -1,17 +1,17 @@
 package remote
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/prometheus/config"
-	"github.com/prometheus/prometheus/prompb"
-	"golang.org/x/time/rate"
 
 	"gleaner.dev/gleaner/internal/metrics/wire"
 	"gleaner.dev/gleaner/internal/queue"
@@ -22,171 +22,225 @@ const (
 	linger = 100 * time.Millisecond
 	// maxParts bounds the requests that it takes to find the refused scrapes of one block.
 	maxParts = 256
-	// Looking for the refused series within one scrape may take this many splits a second.
-	seriesSplitRate, seriesSplitBurst = 5, 100
 )
 
-// Destination queues samples for one receiver and delivers them.
-type Destination struct {
-	queue        *queue.Queue
-	logger       *slog.Logger
-	client       atomic.Pointer[client]
-	seriesSplits *rate.Limiter
-	stop         context.CancelFunc
-	running      sync.WaitGroup
-	// name and stopDraining belong to the manager.
-	name         queueName
-	stopDraining context.CancelFunc
-
-	// filling guards the block that is being put together.
-	filling    sync.Mutex
-	meta, data []byte
-	counts     wire.Counts
-	parts      int
-	newest     int64
-	flushTimer *time.Timer
-
-	mu          sync.Mutex
-	lastErr     error
-	pausedUntil time.Time
-	newestSent  int64
-	lastLog     time.Time
+// limits are the same for all destinations.
+type limits struct {
+	tenants int
+	// idle is the least time for which a tenant's empty queue is kept.
+	idle time.Duration
+	// patience is how long a request meets server errors before it is suspected of causing them.
+	patience time.Duration
 }
 
-func startDestination(q *queue.Queue, c *client, metadata func() []prompb.MetricMetadata, logger *slog.Logger) *Destination {
-	ctx, stop := context.WithCancel(context.Background())
-	d := &Destination{queue: q, logger: logger, stop: stop, seriesSplits: rate.NewLimiter(seriesSplitRate, seriesSplitBurst)}
+var defaultLimits = limits{tenants: MaxTenants, idle: 5 * time.Minute, patience: time.Minute}
+
+// Destination queues samples for one receiver and delivers them, in a stream for each tenant.
+type Destination struct {
+	store   *queue.Store
+	logger  *slog.Logger
+	limits  limits
+	catalog *catalog
+	client  atomic.Pointer[client]
+	classic classicConverter
+	// main takes the series that are not routed to a tenant.
+	main    *stream
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	// stopDraining belongs to the manager.
+	stopDraining context.CancelFunc
+	// newestQueued and newestSent are timestamps, and lastLog is in Unix seconds.
+	newestQueued, newestSent, lastLog atomic.Int64
+
+	// filling guards the rest, and the blocks that the streams are putting together.
+	filling sync.Mutex
+	// name changes only under the manager's lock too.
+	name queueName
+	// streams is keyed by the hash of the tenant, which is all that a restart knows at first.
+	streams    map[string]*stream
+	byTenant   map[string]*stream
+	flushTimer *time.Timer
+	flushDue   bool
+	closed     bool
+}
+
+func (m *Manager) startDestination(instanceID string, name queueName, c *client) *Destination {
+	d := &Destination{
+		store: m.store, logger: m.logger.With("instance", instanceID), limits: m.limits, name: name,
+		catalog: &catalog{source: m.metadata, instanceID: instanceID},
+		streams: map[string]*stream{}, byTenant: map[string]*stream{},
+	}
+	d.ctx, d.stop = context.WithCancel(context.Background())
 	d.client.Store(c)
+	d.filling.Lock()
+	defer d.filling.Unlock()
 	d.flushTimer = time.AfterFunc(time.Hour, d.flush)
-	q.OnLoss(func(items int, reason queue.Reason) {
-		d.client.Load().metrics.drop(wire.Counts{Samples: items}, string(reason))
-	})
-	d.running.Go(func() { d.dispatch(ctx) })
-	d.running.Go(func() { d.sendMetadata(ctx, metadata) })
+	d.main = d.startStream("")
+	for _, key := range name.tenantKeys(m.store) {
+		d.startStream(key)
+	}
+	d.running.Go(d.sendMetadata)
 	return d
 }
 
 // Config returns the present configuration.
 func (d *Destination) Config() *config.RemoteWriteConfig { return d.client.Load().config }
 
+// TakesHistograms reports whether Append has a use for native histograms.
+func (d *Destination) TakesHistograms() bool {
+	c := d.client.Load()
+	return c.sendsHistograms() || c.config.ConvertNHCBToClassic
+}
+
+func (d *Destination) allStreams() []*stream {
+	d.filling.Lock()
+	defer d.filling.Unlock()
+	return slices.Collect(maps.Values(d.streams))
+}
+
 func (d *Destination) setClient(c *client) {
-	d.mu.Lock()
-	d.pausedUntil, d.lastErr = time.Time{}, nil
-	d.mu.Unlock()
-	d.client.Swap(c).close()
+	old := d.client.Swap(c)
+	for _, s := range d.allStreams() {
+		s.forgetReceiver()
+	}
+	old.close()
+}
+
+func (d *Destination) rename(name queueName) error {
+	d.filling.Lock()
+	defer d.filling.Unlock()
+	err := d.name.moveQueues(d.store, name)
+	if err == nil {
+		d.name = name
+	}
+	return err
 }
 
 func (d *Destination) close() {
+	d.filling.Lock()
+	d.closed = true
+	d.filling.Unlock()
 	d.flush()
 	d.stop()
 	d.running.Wait()
-	d.queue.OnLoss(nil)
+	for _, s := range d.allStreams() {
+		s.queue.OnLoss(nil)
+	}
 	d.client.Load().close()
 }
 
 // Append adds a part to the next block. It never waits for the receiver.
 func (d *Destination) Append(p wire.Part) {
 	c := d.client.Load()
-	maxSamples := c.config.QueueConfig.MaxSamplesPerSend
+	c.countIn(p.Counts)
+	raise(&d.newestQueued, p.Newest)
+	if limit := time.Duration(c.config.QueueConfig.SampleAgeLimit); limit > 0 {
+		oldest := time.Now().Add(-limit).UnixMilli()
+		p = c.without(p, reasonTooOld, func(s wire.Series) bool { return s.Timestamp() < oldest })
+	}
+	if c.config.ConvertNHCBToClassic {
+		p = d.classic.convert(c, p)
+	}
 	d.filling.Lock()
 	defer d.filling.Unlock()
-	if d.counts.Points()+p.Points() > maxSamples || len(d.data)+len(p.Data) > wire.FullBytes {
-		d.flushLocked()
-	}
-	d.meta, d.data = appendPart(d.meta, p), append(d.data, p.Data...)
-	d.counts.Add(p.Counts)
-	d.parts++
-	if p.Newest > d.newest {
-		d.newest = p.Newest
-		c.metrics.newestQueued.Set(float64(p.Newest) / 1000)
-	}
 	switch {
-	case d.counts.Points() >= maxSamples || d.parts == maxParts:
-		d.flushLocked()
-	case d.parts == 1:
+	case d.closed || len(p.Data) == 0: // A scrape may outlast the removal of its destination.
+	case c.routing.Label == "":
+		d.fill(c, d.main, p)
+	default:
+		d.route(c, p)
+	}
+}
+
+func raise(highest *atomic.Int64, to int64) {
+	for old := highest.Load(); to > old && !highest.CompareAndSwap(old, to); {
+		old = highest.Load()
+	}
+}
+
+func (d *Destination) fill(c *client, s *stream, p wire.Part) {
+	maxSamples := c.config.QueueConfig.MaxSamplesPerSend
+	if p.Points() > maxSamples {
+		if first, second, ok := p.Halve(); ok {
+			d.fill(c, s, first)
+			d.fill(c, s, second)
+			return
+		}
+	}
+	if s.counts.Points()+p.Points() > maxSamples || s.size+len(p.Data) > wire.FullBytes {
+		s.flush()
+	}
+	s.add(p, c.routing.header())
+	switch {
+	case s.counts.Points() >= maxSamples || len(s.parts) == maxParts:
+		s.flush()
+	// Tenants share the timer, so one's new block must not put off the others'.
+	case !d.flushDue || (len(d.streams) == 1 && s.size == len(p.Data)):
+		d.flushDue = true
 		d.flushTimer.Reset(min(linger, time.Duration(c.config.QueueConfig.BatchSendDeadline)))
 	}
 }
 
 // Skipped counts what write rules dropped, and native histograms that the receiver is not to get.
 func (d *Destination) Skipped(byRules, histograms wire.Counts) {
-	metrics := d.client.Load().metrics
-	metrics.drop(byRules, reasonRelabeled)
-	metrics.drop(histograms, reasonHistogramsOff)
+	c := d.client.Load()
+	c.countIn(byRules)
+	c.metrics.drop(byRules, reasonRelabeled)
+	c.metrics.drop(histograms, reasonHistogramsOff)
 }
 
 func (d *Destination) flush() {
 	d.filling.Lock()
 	defer d.filling.Unlock()
-	d.flushLocked()
-}
-
-func (d *Destination) flushLocked() {
 	d.flushTimer.Stop()
-	if d.parts > 0 {
-		d.enqueue(d.meta, d.data, d.counts)
-		d.meta, d.data, d.counts, d.parts = d.meta[:0], d.data[:0], wire.Counts{}, 0
+	d.flushDue = false
+	for _, s := range d.streams {
+		s.flush()
 	}
 }
 
-func (d *Destination) enqueue(meta, data []byte, counts wire.Counts) {
-	if err := d.queue.Append(meta, data, counts.Points()); err != nil {
-		d.client.Load().metrics.drop(counts, reasonNotQueued)
-		d.warn("Cannot queue samples", err)
+// waitEmpty waits until everything that has been appended is delivered or dropped.
+func (d *Destination) waitEmpty(ctx context.Context) error {
+	d.flush()
+	for _, s := range d.allStreams() {
+		if err := s.queue.WaitEmpty(ctx); err != nil && !errors.Is(err, queue.ErrClosed) {
+			return err
+		}
 	}
+	return nil
 }
 
-func (d *Destination) sendMetadata(ctx context.Context, metadata func() []prompb.MetricMetadata) {
-	for last := time.Now(); ctx.Err() == nil; {
-		c := d.client.Load()
-		cfg := c.config.MetadataConfig
-		interval := time.Duration(cmp.Or(cfg.SendInterval, config.DefaultMetadataConfig.SendInterval))
-		if !c.sleep(ctx, interval-time.Since(last)) {
-			continue
-		}
-		last = time.Now()
-		// Metadata repeats, so it is not worth room in a backlog.
-		if !cfg.Send || d.failure() != nil {
-			continue
-		}
-		for batch := range slices.Chunk(metadata(), cmp.Or(max(cfg.MaxSamplesPerSend, 0), config.DefaultMetadataConfig.MaxSamplesPerSend)) {
-			part := wire.Part{Counts: wire.Counts{Metadata: len(batch)}, Scrape: uint64(last.UnixMilli())}
-			for i := range batch {
-				part.Data = wire.AppendMetadata(part.Data, &batch[i])
+// progress is the state of all streams together.
+type progress struct {
+	pending, tenants, failing int
+	// newestSent is that of the failing stream that is furthest behind, so that the others do not hide its lag.
+	newestSent int64
+	err        error
+}
+
+func (d *Destination) progress() progress {
+	streams := d.allStreams()
+	total := progress{tenants: len(streams) - 1, newestSent: d.newestSent.Load()}
+	for _, s := range streams {
+		total.pending += s.queue.Pending()
+		s.mu.Lock()
+		if s.lastErr != nil {
+			if total.failing++; total.err == nil || s.newestSent < total.newestSent {
+				total.err, total.newestSent = s.lastErr, s.newestSent
 			}
-			d.enqueue(appendPart(nil, part), part.Data, part.Counts)
 		}
+		s.mu.Unlock()
 	}
-}
-
-// sleep reports whether the whole time passed, with the client still in use.
-func (c *client) sleep(ctx context.Context, duration time.Duration) bool {
-	if duration <= 0 {
-		return true
+	if total.failing > 1 {
+		total.err = fmt.Errorf("%w (and %d more tenants fail)", total.err, total.failing-1)
 	}
-	timer := time.NewTimer(duration)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-	case <-c.replaced:
-	}
-	return false
-}
-
-func (d *Destination) failure() error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.lastErr
+	return total
 }
 
 // warn logs at most every ten seconds, as every lane meets the same trouble.
 func (d *Destination) warn(message string, err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Since(d.lastLog) > 10*time.Second {
-		d.lastLog = time.Now()
+	if last, now := d.lastLog.Load(), time.Now().Unix(); now-last >= 10 && d.lastLog.CompareAndSwap(last, now) {
 		d.logger.Warn(message, "url", displayURL(d.Config()), "err", err)
 	}
 }

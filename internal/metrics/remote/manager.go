@@ -1,4 +1,5 @@
-// Package remote delivers samples to remote-write receivers, through a queue on disk for each.
+// Package remote delivers samples to remote-write receivers, through a queue on disk for each
+// destination and tenant.
 package remote
 
 import (
@@ -38,6 +39,7 @@ type Manager struct {
 	logger   *slog.Logger
 	metrics  *metrics
 	metadata func(instanceID string) []prompb.MetricMetadata
+	limits   limits
 	draining sync.WaitGroup
 
 	mu        sync.Mutex
@@ -58,11 +60,11 @@ func NewManager(store *queue.Store, metadata func(instanceID string) []prompb.Me
 	logger *slog.Logger, registerer prometheus.Registerer,
 ) *Manager {
 	m := &Manager{
-		store: store, logger: logger, metadata: metadata, metrics: newMetrics(registerer),
+		store: store, logger: logger, metadata: metadata, metrics: newMetrics(registerer), limits: defaultLimits,
 		instances: map[string]*instanceState{}, running: map[queueName]*Destination{},
 	}
 	if registerer != nil {
-		registerer.MustRegister(pendingCollector{m})
+		registerer.MustRegister(progressCollector{m})
 	}
 	return m
 }
@@ -73,11 +75,12 @@ func (m *Manager) Apply(instance Instance) ([]*Destination, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	state := &instanceState{flushDeadline: instance.FlushDeadline}
-	var accepted []*config.RemoteWriteConfig
+	var accepted []*client
 	var errs []error
-	for _, cfg := range instance.Configs {
+	for i, cfg := range instance.Configs {
 		name := nameOf(instance.ID, cfg)
-		err := check(cfg, instance.Untrusted)
+		c := newClient(instance, i)
+		err := check(cfg, c.routing, c.untrusted)
 		if err == nil && slices.Contains(state.names, name) {
 			err = errors.New("it repeats another destination; give each its own name")
 		}
@@ -86,14 +89,17 @@ func (m *Manager) Apply(instance Instance) ([]*Destination, error) {
 			state.refused = append(state.refused, Status{Name: displayName(name, cfg), URL: displayURL(cfg), LastError: err.Error()})
 			continue
 		}
-		accepted, state.names = append(accepted, cfg), append(state.names, name)
+		accepted, state.names = append(accepted, c), append(state.names, name)
 	}
 	m.handOver(instance.ID, state)
 	destinations := make([]*Destination, len(accepted))
-	for i, cfg := range accepted {
+	for i, c := range accepted {
+		if i == 0 {
+			c.samplesIn = m.metrics.samplesIn.WithLabelValues(instance.ID)
+		}
 		var err error
-		if destinations[i], err = m.run(instance, state.names[i], cfg); err != nil {
-			errs = append(errs, fmt.Errorf("remote write to %s: %w", displayURL(cfg), err))
+		if destinations[i], err = m.run(instance.ID, state.names[i], c); err != nil {
+			errs = append(errs, fmt.Errorf("remote write to %s: %w", displayURL(c.config), err))
 		}
 	}
 	return destinations, errors.Join(errs...)
@@ -108,44 +114,78 @@ func (m *Manager) handOver(id string, state *instanceState) {
 		}
 	}
 	// After a restart, the queues on disk are all that is known of the last configuration.
-	previous := stored
+	previous := slices.DeleteFunc(slices.Clone(stored), m.abandoned)
 	if old := m.instances[id]; old != nil {
 		previous = old.names
 	}
 	m.instances[id] = state
 	orphans := without(previous, state.names...)
 	for heir, orphan := range succession(without(state.names, stored...), orphans) {
-		if err := m.store.Queue(orphan.String()).Rename(heir.String()); err != nil {
+		if err := m.move(orphan, heir); err != nil {
 			m.logger.Warn("Cannot hand a queue to its edited destination", "instance", id, "err", err)
 			continue
 		}
+		m.logger.Info("An edited destination takes over a queue", "instance", id, "queue", heir.String())
 		orphans = without(orphans, orphan)
-		if d := m.running[orphan]; d != nil {
-			delete(m.running, orphan)
-			m.running[heir], d.name = d, heir
-		}
 	}
 	for _, name := range orphans {
+		m.setAbandoned(name, true)
 		if d := m.running[name]; d != nil {
 			m.drain(d, state.flushDeadline, true)
-		} else if !m.store.Queue(name.String()).RemoveIfEmpty() {
+		} else if !name.removeEmptyQueues(m.store) {
 			m.logger.Warn("No destination claims a queue, which stays until the disk cap removes it", "instance", id, "queue", name.String())
+		}
+	}
+	for _, name := range stored {
+		if m.running[name] == nil && !slices.Contains(previous, name) && !slices.Contains(state.names, name) {
+			name.removeEmptyQueues(m.store)
 		}
 	}
 }
 
-func (m *Manager) run(instance Instance, name queueName, cfg *config.RemoteWriteConfig) (*Destination, error) {
-	c := &client{config: cfg, untrusted: instance.Untrusted, maxAge: instance.MaxAge, replaced: make(chan struct{})}
-	if limit := time.Duration(cfg.QueueConfig.SampleAgeLimit); limit > 0 && (c.maxAge == 0 || limit < c.maxAge) {
+func (m *Manager) move(from, to queueName) error {
+	d := m.running[from]
+	if d == nil {
+		return from.moveQueues(m.store, to)
+	}
+	if err := d.rename(to); err != nil {
+		return err
+	}
+	delete(m.running, from)
+	m.running[to] = d
+	return nil
+}
+
+// abandoned reports whether the queue's destination was removed, not edited. Only its return claims the queue.
+func (m *Manager) abandoned(name queueName) bool { return m.store.Queue(name.String()).Abandoned() }
+
+func (m *Manager) setAbandoned(name queueName, abandoned bool) {
+	if err := m.store.Queue(name.String()).SetAbandoned(abandoned); err != nil {
+		m.logger.Warn("Cannot record whether a queue has a destination", "err", err)
+	}
+}
+
+func newClient(instance Instance, i int) *client {
+	c := &client{config: instance.Configs[i], untrusted: instance.Untrusted, maxAge: instance.MaxAge, replaced: make(chan struct{})}
+	if limit := time.Duration(c.config.QueueConfig.SampleAgeLimit); limit > 0 && (c.maxAge == 0 || limit < c.maxAge) {
 		c.maxAge = limit
 	}
-	c.metrics = m.metrics.acquire(instance.ID, displayName(name, cfg), displayURL(cfg))
+	if i < len(instance.Tenants) {
+		c.routing = instance.Tenants[i]
+	}
+	return c
+}
+
+func (m *Manager) run(instanceID string, name queueName, c *client) (*Destination, error) {
+	cfg := c.config
+	c.metrics = m.metrics.acquire(instanceID, displayName(name, cfg), displayURL(cfg))
 	c.metrics.maxLanes.Set(float64(cfg.QueueConfig.MaxShards))
+	c.metrics.maxSamples.Set(float64(cfg.QueueConfig.MaxSamplesPerSend))
+	m.setAbandoned(name, false)
 	d := m.running[name]
 	if d == nil {
-		metadata := func() []prompb.MetricMetadata { return m.metadata(instance.ID) }
-		d = startDestination(m.store.Queue(name.String()), c, metadata, m.logger.With("instance", instance.ID))
-		m.running[name], d.name = d, name
+		d = m.startDestination(instanceID, name, c)
+		m.running[name] = d
 	} else {
 		m.metrics.release(d.client.Load().metrics)
 		d.setClient(c)
@@ -156,7 +196,7 @@ func (m *Manager) run(instance Instance, name queueName, cfg *config.RemoteWrite
 	}
 	_, err := c.connect(context.Background())
 	if err != nil {
-		d.failed(c, err, nil)
+		d.main.failed(c, err)
 	}
 	return d, err
 }
@@ -179,8 +219,7 @@ func (m *Manager) drain(d *Destination, deadline time.Duration, removed bool) {
 	m.draining.Go(func() {
 		ctx, cancel := context.WithTimeout(kept, deadline)
 		defer cancel()
-		d.flush()
-		err := d.queue.WaitEmpty(ctx)
+		err := d.waitEmpty(ctx)
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		if kept.Err() != nil {
@@ -189,10 +228,10 @@ func (m *Manager) drain(d *Destination, deadline time.Duration, removed bool) {
 		d.keep()
 		d.close()
 		if err != nil {
-			d.logger.Warn("Stopped before the queue was empty; the rest stays on disk", "url", displayURL(d.Config()), "samples", d.queue.Pending())
+			d.logger.Warn("Stopped before the queue was empty; the rest stays on disk", "url", displayURL(d.Config()), "samples", d.progress().pending)
 		}
 		if removed {
-			d.queue.RemoveIfEmpty()
+			d.name.removeEmptyQueues(m.store)
 		}
 		m.metrics.release(d.client.Load().metrics)
 		delete(m.running, d.name)
@@ -212,6 +251,7 @@ func (m *Manager) drainInstance(id string, removed bool) {
 			m.drain(m.running[name], state.flushDeadline, removed)
 		}
 		delete(m.instances, id)
+		m.metrics.samplesIn.DeleteLabelValues(id)
 	}
 }
 
@@ -245,9 +285,10 @@ func (m *Manager) Status(id string) []Status {
 	var list []Status
 	for _, name := range state.names {
 		d := m.running[name]
-		status := Status{Name: displayName(name, d.Config()), URL: displayURL(d.Config()), PendingSamples: d.queue.Pending()}
-		if err := d.failure(); err != nil {
-			status.LastError = err.Error()
+		now := d.progress()
+		status := Status{Name: displayName(name, d.Config()), URL: displayURL(d.Config()), PendingSamples: now.pending}
+		if now.err != nil {
+			status.LastError = now.err.Error()
 		}
 		list = append(list, status)
 	}

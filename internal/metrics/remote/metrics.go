@@ -12,10 +12,14 @@ import (
 
 // The reasons for a drop, besides those of the queue.
 const (
-	reasonRelabeled     = "dropped_series"
-	reasonTooOld        = "too_old"
-	reasonHistogramsOff = "native_histograms_off"
-	reasonNotQueued     = "not_queued"
+	reasonRelabeled      = "dropped_series"
+	reasonTooOld         = "too_old"
+	reasonHistogramsOff  = "native_histograms_off"
+	reasonNotQueued      = "not_queued"
+	reasonCustomBuckets  = "nhcb_in_rw1_not_supported"
+	reasonConversion     = "nhcb_to_classic_conversion_error"
+	reasonInvalidTenant  = "invalid_tenant"
+	reasonTooManyTenants = "too_many_tenants"
 )
 
 // The names are Prometheus's, so that alerts written for it or for Grafana Agent still work.
@@ -24,8 +28,13 @@ const prefix = "prometheus_remote_storage_"
 var (
 	destinationLabels = []string{"instance_name", "remote_name", "url"}
 	// dataKinds is in the order of byKind.
-	dataKinds   = [...]string{"samples", "histograms", "exemplars", "metadata"}
-	pendingDesc = prometheus.NewDesc(prefix+"samples_pending", "Samples in the queue, on disk or in flight.", destinationLabels, nil)
+	dataKinds = [...]string{"samples", "histograms", "exemplars", "metadata"}
+
+	pendingDesc      = prometheus.NewDesc(prefix+"samples_pending", "Samples in the queue, on disk or in flight.", destinationLabels, nil)
+	newestQueuedDesc = prometheus.NewDesc(prefix+"queue_highest_timestamp_seconds", "Highest timestamp that has been queued.", destinationLabels, nil)
+	newestSentDesc   = prometheus.NewDesc(prefix+"queue_highest_sent_timestamp_seconds", "Highest timestamp that the receiver accepted.", destinationLabels, nil)
+	tenantsDesc      = prometheus.NewDesc("gleaner_remote_tenants", "Tenants that have a queue.", destinationLabels, nil)
+	newestInDesc     = prometheus.NewDesc(prefix+"highest_timestamp_in_seconds", "Highest timestamp queued for any destination.", destinationLabels[:1], nil)
 )
 
 func byKind(c wire.Counts) [len(dataKinds)]int {
@@ -51,10 +60,10 @@ func (k *kindCounters) add(c wire.Counts) {
 
 // metrics is guarded by the manager's lock.
 type metrics struct {
-	sent, failed, retried, dropped            kindVectors
-	bytes                                     *prometheus.CounterVec
-	duration                                  *prometheus.HistogramVec
-	newestQueued, newestSent, lanes, maxLanes *prometheus.GaugeVec
+	sent, failed, retried, dropped  kindVectors
+	bytes, metadataBytes, samplesIn *prometheus.CounterVec
+	duration                        *prometheus.HistogramVec
+	lanes, maxLanes, maxSamples     *prometheus.GaugeVec
 
 	all   []*prometheus.MetricVec
 	inUse map[[3]string]*destinationMetrics
@@ -64,11 +73,11 @@ type destinationMetrics struct {
 	labels [3]string
 	users  int
 
-	sent, failed, retried                     kindCounters
-	dropped                                   *kindVectors
-	bytes                                     prometheus.Counter
-	duration                                  prometheus.Observer
-	newestQueued, newestSent, lanes, maxLanes prometheus.Gauge
+	sent, failed, retried       kindCounters
+	dropped                     *kindVectors
+	bytes, metadataBytes        prometheus.Counter
+	duration                    prometheus.Observer
+	lanes, maxLanes, maxSamples prometheus.Gauge
 }
 
 func newMetrics(registerer prometheus.Registerer) *metrics {
@@ -90,9 +99,12 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 		m.retried[i] = counter(kind+"_retried_total", "Count of "+kind+" in requests that failed and are tried again.")
 		m.dropped[i] = counter(kind+"_dropped_total", "Count of "+kind+" that were never sent, by reason.", "reason")
 	}
-	m.bytes = counter("bytes_total", "Compressed bytes that the receiver accepted.")
-	m.newestQueued = gauge("queue_highest_timestamp_seconds", "Highest timestamp that has been queued.")
-	m.newestSent = gauge("queue_highest_sent_timestamp_seconds", "Highest timestamp that the receiver accepted.")
+	m.bytes = counter("bytes_total", "Compressed bytes of samples that the receiver accepted.")
+	m.metadataBytes = counter("metadata_bytes_total", "Compressed bytes of metadata requests that the receiver accepted.")
+	m.samplesIn = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: prefix + "samples_in_total", Help: "Samples offered to the destinations, before write relabelling.",
+	}, destinationLabels[:1])
+	m.maxSamples = gauge("max_samples_per_send", "Most samples in a request.")
 	m.lanes = gauge("shards", "Requests in flight.")
 	m.maxLanes = gauge("shards_max", "Most requests that may be in flight.")
 	m.duration = factory.NewHistogramVec(prometheus.HistogramOpts{
@@ -111,15 +123,18 @@ func (m *metrics) acquire(instance, name, url string) *destinationMetrics {
 		d = &destinationMetrics{
 			labels: key, dropped: &m.dropped,
 			sent: m.sent.with(values), failed: m.failed.with(values), retried: m.retried.with(values),
-			bytes:        m.bytes.WithLabelValues(values...),
-			duration:     m.duration.WithLabelValues(values...),
-			newestQueued: m.newestQueued.WithLabelValues(values...),
-			newestSent:   m.newestSent.WithLabelValues(values...),
-			lanes:        m.lanes.WithLabelValues(values...),
-			maxLanes:     m.maxLanes.WithLabelValues(values...),
+			bytes:         m.bytes.WithLabelValues(values...),
+			duration:      m.duration.WithLabelValues(values...),
+			metadataBytes: m.metadataBytes.WithLabelValues(values...),
+			maxSamples:    m.maxSamples.WithLabelValues(values...),
+			lanes:         m.lanes.WithLabelValues(values...),
+			maxLanes:      m.maxLanes.WithLabelValues(values...),
 		}
 		// An alert on the increase of a counter misses the step that creates it.
-		for _, reason := range []string{reasonTooOld, string(queue.ReasonCap), string(queue.ReasonDiskFull), string(queue.ReasonDamaged)} {
+		for _, reason := range []string{
+			reasonTooOld, reasonInvalidTenant, reasonTooManyTenants,
+			string(queue.ReasonCap), string(queue.ReasonDiskFull), string(queue.ReasonDamaged),
+		} {
 			m.dropped[0].WithLabelValues(instance, name, url, reason)
 		}
 		m.inUse[key] = d
@@ -150,19 +165,46 @@ func (d *destinationMetrics) drop(c wire.Counts, reason string) {
 	}
 }
 
-// pendingCollector asks the queues at the time of a scrape.
-type pendingCollector struct{ manager *Manager }
+func (d *destinationMetrics) accept(c wire.Counts, size int) {
+	d.sent.add(c)
+	if c.Metadata > 0 {
+		d.metadataBytes.Add(float64(size))
+	} else {
+		d.bytes.Add(float64(size))
+	}
+}
 
-func (pendingCollector) Describe(out chan<- *prometheus.Desc) { out <- pendingDesc }
+// progressCollector asks the destinations at the time of a scrape.
+type progressCollector struct{ manager *Manager }
 
-func (c pendingCollector) Collect(out chan<- prometheus.Metric) {
-	pending := map[[3]string]int{}
+func (progressCollector) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{pendingDesc, newestQueuedDesc, newestSentDesc, tenantsDesc, newestInDesc} {
+		out <- desc
+	}
+}
+
+func (c progressCollector) Collect(out chan<- prometheus.Metric) {
+	type figures struct{ pending, tenants, queued, sent int64 }
+	// A destination that is draining may have the labels of its successor.
+	byLabels, newestIn := map[[3]string]figures{}, map[string]int64{}
 	c.manager.mu.Lock()
 	for _, d := range c.manager.running {
-		pending[d.client.Load().metrics.labels] += d.queue.Pending()
+		labels, now, queued := d.client.Load().metrics.labels, d.progress(), d.newestQueued.Load()
+		f := byLabels[labels]
+		byLabels[labels] = figures{f.pending + int64(now.pending), f.tenants + int64(now.tenants), max(f.queued, queued), max(f.sent, now.newestSent)}
+		newestIn[labels[0]] = max(newestIn[labels[0]], queued)
 	}
 	c.manager.mu.Unlock()
-	for values, samples := range pending {
-		out <- prometheus.MustNewConstMetric(pendingDesc, prometheus.GaugeValue, float64(samples), values[:]...)
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	for labels, f := range byLabels {
+		gauge(pendingDesc, float64(f.pending), labels[:]...)
+		gauge(tenantsDesc, float64(f.tenants), labels[:]...)
+		gauge(newestQueuedDesc, float64(f.queued)/1000, labels[:]...)
+		gauge(newestSentDesc, float64(f.sent)/1000, labels[:]...)
+	}
+	for instance, newest := range newestIn {
+		gauge(newestInDesc, float64(newest)/1000, instance)
 	}
 }

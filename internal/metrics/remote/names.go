@@ -11,6 +11,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/metrics/dial"
 	"gleaner.dev/gleaner/internal/metrics/relabeling"
+	"gleaner.dev/gleaner/internal/queue"
 )
 
 // queueName ties a queue on disk to a destination. Each field is a hash.
@@ -47,6 +48,44 @@ func parseName(name string) (queueName, bool) {
 }
 
 func (n queueName) String() string { return n.instance + "-" + n.receiver + "-" + n.rules }
+
+// forTenant names the queue of the tenant with that hash, or for none the destination's main queue.
+func (n queueName) forTenant(key string) string {
+	if key == "" {
+		return n.String()
+	}
+	return n.String() + "-" + key
+}
+
+// tenantKeys lists the tenants that have a queue.
+func (n queueName) tenantKeys(store *queue.Store) (keys []string) {
+	prefix := n.String() + "-"
+	for _, name := range store.Names() {
+		if key, ok := strings.CutPrefix(name, prefix); ok {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// moveQueues moves the main queue last, so that the next start finishes a move that a crash cut short.
+func (n queueName) moveQueues(store *queue.Store, to queueName) error {
+	for _, key := range append(n.tenantKeys(store), "") {
+		if err := store.Queue(n.forTenant(key)).Rename(to.forTenant(key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeEmptyQueues reports whether none is left. The main queue stays as long as any other.
+func (n queueName) removeEmptyQueues(store *queue.Store) bool {
+	all := true
+	for _, key := range n.tenantKeys(store) {
+		all = store.Queue(n.forTenant(key)).RemoveIfEmpty() && all
+	}
+	return all && store.Queue(n.String()).RemoveIfEmpty()
+}
 
 // succession pairs destinations that have no queue with queues that have lost their destination.
 // An edit may change the receiver or the rules but not both, and there must be only one way to

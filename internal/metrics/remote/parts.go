@@ -4,54 +4,71 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
-// A block's metadata is this version and then, for each part, partFields unsigned varints.
+// A block's metadata is a version and then, for each part, partFields unsigned varints. In a tenant's
+// block, the tenant and its header come before the parts, each after its length.
 const (
-	partsVersion = 1
-	partFields   = 8
+	versionPlain  = 1
+	versionTenant = 2
+	partFields    = 8
 )
 
 var errUnreadable = errors.New("a queued block is in a format that this version cannot read")
 
-// storedPart describes a part of a block. Its Data is set only if the block must be split.
+// storedPart describes a part of a block. It has no Data.
 type storedPart struct {
 	wire.Part
 	size int
 }
 
-func appendPart(meta []byte, p wire.Part) []byte {
-	if len(meta) == 0 {
-		meta = append(meta, partsVersion)
+func encodeMeta(to tenant, parts []storedPart) []byte {
+	meta := append(make([]byte, 0, 32*len(parts)), versionPlain)
+	if to.id != "" {
+		meta[0] = versionTenant
+		meta = protowire.AppendString(protowire.AppendString(meta, to.id), to.header)
 	}
-	for _, field := range [partFields]uint64{
-		p.Target, p.Scrape, uint64(p.Newest), uint64(len(p.Data)),
-		uint64(p.Samples), uint64(p.Histograms), uint64(p.Exemplars), uint64(p.Metadata),
-	} {
-		meta = binary.AppendUvarint(meta, field)
+	for _, p := range parts {
+		for _, field := range [partFields]uint64{
+			p.Target, p.Scrape, uint64(p.Newest), uint64(p.size),
+			uint64(p.Samples), uint64(p.Histograms), uint64(p.Exemplars), uint64(p.Metadata),
+		} {
+			meta = binary.AppendUvarint(meta, field)
+		}
 	}
 	return meta
 }
 
-func decodeParts(meta []byte) ([]storedPart, error) {
-	if len(meta) == 0 || meta[0] != partsVersion {
-		return nil, errUnreadable
+func decodeMeta(meta []byte) (to tenant, parts []storedPart, err error) {
+	if len(meta) == 0 || (meta[0] != versionPlain && meta[0] != versionTenant) {
+		return to, nil, errUnreadable
 	}
-	var parts []storedPart
-	for meta = meta[1:]; len(meta) > 0; {
+	version, meta := meta[0], meta[1:]
+	if version == versionTenant {
+		for _, field := range []*string{&to.id, &to.header} {
+			var n int
+			if *field, n = protowire.ConsumeString(meta); n < 0 {
+				return to, nil, errUnreadable
+			}
+			meta = meta[n:]
+		}
+	}
+	for len(meta) > 0 {
 		var f [partFields]uint64
 		for i := range f {
 			var n int
 			if f[i], n = binary.Uvarint(meta); n <= 0 {
-				return nil, errUnreadable
+				return to, nil, errUnreadable
 			}
 			meta = meta[n:]
 		}
 		counts := wire.Counts{Samples: int(f[4]), Histograms: int(f[5]), Exemplars: int(f[6]), Metadata: int(f[7])}
 		parts = append(parts, storedPart{wire.Part{Target: f[0], Scrape: f[1], Newest: int64(f[2]), Counts: counts}, int(f[3])})
 	}
-	return parts, nil
+	return to, parts, nil
 }
 
 // withData gives each part its piece of the block's data.

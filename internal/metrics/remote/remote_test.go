@@ -87,7 +87,7 @@ func awaitRequests(t *testing.T, receiver *metricstest.Receiver, count int) {
 
 func awaitEmpty(t *testing.T, d *Destination) {
 	d.flush()
-	metricstest.WaitFor(t, "the queue is empty", func() bool { return d.queue.Pending() == 0 })
+	metricstest.WaitFor(t, "the queue is empty", func() bool { return d.progress().pending == 0 })
 }
 
 func TestDataIsHeldUntilTheReceiverTakesIt(t *testing.T) {
@@ -114,7 +114,7 @@ func TestARedirectThatDropsTheBodyIsNoSuccess(t *testing.T) {
 	d := newRig(t, t.TempDir()).apply(to(receiver))
 	d.Append(part(1, 1, "m"))
 	awaitRequests(t, receiver, 2)
-	require.Equal(t, 1, d.queue.Pending())
+	require.Equal(t, 1, d.progress().pending)
 }
 
 func TestRetryAfterHoldsUntilItPassesOrTheConfigurationChanges(t *testing.T) {
@@ -126,7 +126,7 @@ func TestRetryAfterHoldsUntilItPassesOrTheConfigurationChanges(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	d := r.apply(to(receiver))
 	d.Append(part(1, 1, "m"))
-	metricstest.WaitFor(t, "the request fails", func() bool { return d.failure() != nil })
+	metricstest.WaitFor(t, "the request fails", func() bool { return d.progress().err != nil })
 	receiver.SetJudge(nil)
 	d.Append(part(2, 1, "m"))
 	require.Never(t, func() bool { return receiver.Requests() > 1 }, 300*time.Millisecond, 10*time.Millisecond)
@@ -198,7 +198,7 @@ func TestOnlyTheRefusedPartIsDropped(t *testing.T) {
 	require.Equal(t, 1.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
 
 	// With the budget spent, a bad series still costs no other target anything.
-	d.seriesSplits.SetBurst(0)
+	d.main.seriesSplits.SetBurst(0)
 	for target := range uint64(20) {
 		d.Append(part(target, 2, "good"))
 		d.Append(part(100+target, 2, "beside", "bad"))
@@ -228,7 +228,7 @@ func TestQueuedDataSurvivesAnEdit(t *testing.T) {
 				r := newRig(t, t.TempDir())
 				d := r.apply(urls.Replace(edit.before))
 				d.Append(part(1, 1, "m"))
-				metricstest.WaitFor(t, "the request fails", func() bool { return d.failure() != nil })
+				metricstest.WaitFor(t, "the request fails", func() bool { return d.progress().err != nil })
 				if restart {
 					r = r.restart()
 				}
@@ -248,9 +248,9 @@ func TestQueuedDataStaysWithItsOwner(t *testing.T) {
 
 	// Neither another instance with the same destination, nor another destination with other rules.
 	r.instance.ID = "ns/b"
-	require.Zero(t, r.apply(to(receiver)).queue.Pending())
+	require.Zero(t, r.apply(to(receiver)).progress().pending)
 	r.instance.ID = "ns/a"
-	require.Zero(t, r.apply(to(other, "write_relabel_configs: [{action: keep, regex: public}]")).queue.Pending())
+	require.Zero(t, r.apply(to(other, "write_relabel_configs: [{action: keep, regex: public}]")).progress().pending)
 
 	receiver.SetJudge(nil)
 	r.apply(to(receiver))
@@ -314,11 +314,11 @@ func TestADestinationFailsAlone(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	applied, err := r.try(
 		to(receiver),
-		"url: '"+strings.Replace(receiver.URL, "//", "//me:secret@", 1)+"/2?key=secret', protobuf_message: io.prometheus.write.v2.Request",
+		"url: '"+strings.Replace(receiver.URL, "http://", "ftp://me:secret@", 1)+"/2?key=secret'",
 		"url: '"+receiver.URL+"/3', tls_config: {ca_file: "+filepath.Join(t.TempDir(), "absent")+"}",
 		to(receiver),
 	)
-	for _, want := range []string{"remote write 2.0", "absent", "repeats another"} {
+	for _, want := range []string{"must start with http", "absent", "repeats another"} {
 		require.ErrorContains(t, err, want)
 	}
 	require.NotContains(t, fmt.Sprint(err, r.Status("ns/a")), "secret")
@@ -331,22 +331,22 @@ func TestUntrustedDestinations(t *testing.T) {
 	receiver := metricstest.NewReceiver(t, nil)
 	for _, fields := range []string{"sigv4: {region: eu-west-1}", "google_iam: {}"} {
 		cfg := metricstest.Load(t, "remote_write: [{"+to(receiver, fields)+"}]").RemoteWriteConfigs[0]
-		require.ErrorContains(t, check(cfg, true), "cloud identity")
-		require.NoError(t, check(cfg, false))
+		require.ErrorContains(t, check(cfg, TenantRouting{}, true), "cloud identity")
+		require.NoError(t, check(cfg, TenantRouting{}, false))
 	}
 	r := newRig(t, t.TempDir())
 	r.instance.Untrusted = true
 	d := r.apply(to(receiver))
 	d.Append(part(1, 1, "m"))
-	metricstest.WaitFor(t, "the dial is refused", func() bool { return strings.Contains(fmt.Sprint(d.failure()), "trusted namespace") })
+	metricstest.WaitFor(t, "the dial is refused", func() bool { return strings.Contains(fmt.Sprint(d.progress().err), "trusted namespace") })
 	require.Zero(t, receiver.Requests())
 }
 
 func FuzzParts(f *testing.F) {
 	p := part(1, 2, "a", "b")
-	f.Add(appendPart(nil, p), p.Data)
+	f.Add(encodeMeta(tenant{"a", "B"}, []storedPart{{p, len(p.Data)}}), p.Data)
 	f.Fuzz(func(t *testing.T, meta, data []byte) {
-		stored, decodeErr := decodeParts(meta)
+		_, stored, decodeErr := decodeMeta(meta)
 		parts, dataErr := withData(stored, data)
 		if cmp.Or(decodeErr, dataErr) != nil {
 			return
@@ -354,6 +354,8 @@ func FuzzParts(f *testing.F) {
 		for _, p := range parts {
 			first, second, _ := p.Halve()
 			require.Equal(t, string(p.Data), string(first.Data)+string(second.Data))
+			new(wire.V2Encoder).Encode(p, familyIndex{}.describe)
+			p.Without(func(s wire.Series) bool { return s.HasCustomBuckets() || s.Timestamp() > 1 || len(s.Labels()) == 0 })
 		}
 	})
 }

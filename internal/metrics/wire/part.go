@@ -18,6 +18,14 @@ func (c *Counts) Add(other Counts) {
 	c.Metadata += other.Metadata
 }
 
+// Minus returns what c has beyond other.
+func (c Counts) Minus(other Counts) Counts {
+	return Counts{
+		Samples: max(c.Samples-other.Samples, 0), Histograms: max(c.Histograms-other.Histograms, 0),
+		Exemplars: max(c.Exemplars-other.Exemplars, 0), Metadata: max(c.Metadata-other.Metadata, 0),
+	}
+}
+
 // Points is the number of float and histogram samples.
 func (c Counts) Points() int { return c.Samples + c.Histograms }
 
@@ -73,6 +81,10 @@ func (c *Counts) count(tag byte, body []byte) {
 
 // nextField cuts one length-delimited field off b. Malformed data is taken whole.
 func nextField(b []byte) (tag byte, body, rest []byte) {
+	if len(b) > 1 && b[1] < 0x80 && int(b[1])+2 <= len(b) {
+		end := int(b[1]) + 2
+		return b[0], b[2:end], b[end:]
+	}
 	body, n := protowire.ConsumeBytes(b[1:])
 	if n < 0 {
 		return 0, nil, nil

@@ -1,6 +1,7 @@
 // Package wire encodes series as remote write 1.0 has them, and is what scraping hands to delivery.
 //
 // A WriteRequest is only a run of its series, so encoded series can be joined and cut without decoding.
+// Remote write 2.0 is made from that form as a request is sent.
 package wire
 
 import (
