@@ -3,8 +3,10 @@ package scrape
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/model/textparse"
 	"github.com/prometheus/prometheus/prompb"
 	"github.com/stretchr/testify/require"
 
@@ -32,13 +35,29 @@ func gzipped(t testing.TB, body []byte) answer {
 	return answer{status: http.StatusOK, contentType: textType, body: compressed.Bytes(), gzipped: true}
 }
 
-func TestBoundsStayAsExposed(t *testing.T) {
-	r := newRig(t, "")
-	for at := range int64(2) {
-		got := strings.Join(r.scrape(at+1, "# TYPE h histogram\nh_bucket{le=\"1\"} 1\n# TYPE s summary\ns{quantile=\"0\"} 1\n"), "\n")
-		require.Contains(t, got, `le="1"`)
-		require.Contains(t, got, `quantile="0"`)
+func TestBoundsStayAsExposedUnlessNormalized(t *testing.T) {
+	const body = "# TYPE h histogram\nh_bucket{le=\"1\"} 1\n# TYPE s summary\ns{quantile=\"0\"} 1\n# TYPE g gauge\ng{le=\"2\"} 1\n"
+	for _, fields := range []string{"", "convert_classic_histograms_to_nhcb: true, always_scrape_classic_histograms: true"} {
+		r := newRig(t, fields)
+		for at, suffix := range []string{"", "", ".0", ".0", ""} {
+			r.normalize = suffix != ""
+			r.configure(fields)
+			got := strings.Join(without(r.scrape(int64(at+1), body), " stale "), "\n")
+			require.Contains(t, got, `le="1`+suffix+`"`)
+			require.Contains(t, got, `quantile="0`+suffix+`"`)
+			require.Contains(t, got, `le="2"`)
+		}
 	}
+}
+
+func TestClassicHistogramsBecomeNative(t *testing.T) {
+	r := newRig(t, "convert_classic_histograms_to_nhcb: true")
+	for at := range int64(2) {
+		require.Equal(t, []string{
+			line("h", fmt.Sprint("{{schema:-53 count:3 sum:9 custom_values:[1] buckets:[2 1]}} @", at+1)), line("g", fmt.Sprint("1 @", at+1)),
+		}, r.scrape(at+1, "# TYPE h histogram\nh_bucket{le=\"1\"} 2\nh_bucket{le=\"+Inf\"} 3\nh_sum 9\nh_count 3\n# TYPE g gauge\ng 1\n"))
+	}
+	require.Equal(t, []string{line("h", "stale @3")}, without(r.scrape(3, "g 1\n"), `"g"`))
 }
 
 func TestContentTypeFallsBack(t *testing.T) {
@@ -71,6 +90,17 @@ func TestExposedTimestampsAreSentOnceAndInOrder(t *testing.T) {
 	require.Empty(t, r.scrape(200, "a 9 20\n"))
 	require.Equal(t, []string{line("a", "4 @30")}, r.scrape(300, "a 4 30\n"))
 	require.Empty(t, r.scrape(400, "# nothing\n"), "no stale marker")
+}
+
+func TestTimestampsAreRememberedThroughFailures(t *testing.T) {
+	for fields, want := range map[string][]string{"": {line("b", "2 @150")}, "track_timestamps_staleness: true": nil} {
+		r := newRig(t, fields)
+		r.scrape(100, "a 1 90\nb 1 90\n")
+		r.scrapeTarget(0, 200, answer{status: http.StatusServiceUnavailable})
+		r.scrapeTarget(0, 300, answer{status: http.StatusServiceUnavailable})
+		require.ElementsMatch(t, want, r.scrape(400, "a 1 90\nb 2 150\n"))
+		require.Len(t, r.scrape(500, "a 1 450\nb 2 450\n"), 2)
+	}
 }
 
 func TestAnExemplarIsSentOnce(t *testing.T) {
@@ -171,6 +201,41 @@ func TestOversizedResponsesFail(t *testing.T) {
 	}
 }
 
+// distinctLines is a response in which every series differs. With a negative count it never ends.
+type distinctLines struct {
+	left, made int
+	pending    []byte
+}
+
+func (d *distinctLines) Read(p []byte) (int, error) {
+	for ; len(d.pending) < len(p) && d.left != 0; d.left, d.made = d.left-1, d.made+1 {
+		d.pending = append(strconv.AppendInt(append(d.pending, 'm'), int64(d.made), 36), " 1\n"...)
+	}
+	if len(d.pending) == 0 {
+		return 0, io.EOF
+	}
+	n := copy(p, d.pending)
+	d.pending = d.pending[:copy(d.pending, d.pending[n:])]
+	return n, nil
+}
+
+func TestOnlyAResponseThatEndsInTimeIsCached(t *testing.T) {
+	const series = previewAfter / entryBytes
+	for _, count := range []int{-1, series} {
+		rig := newRig(t, "")
+		rig.scrape(1, "")
+		r := newReading(rig.pool.settings, rig.target(0).table)
+		err := r.read(&distinctLines{left: count}, textparse.ParserOptions{})
+		if count < 0 {
+			require.ErrorIs(t, err, errTooManyLines)
+			require.Less(t, r.table.size(), series)
+		} else {
+			require.NoError(t, err)
+			require.Equal(t, series, r.table.size())
+		}
+	}
+}
+
 func TestTargetLimit(t *testing.T) {
 	r := newRig(t, "target_limit: 1", model.LabelSet{model.AddressLabel: "a"}, model.LabelSet{model.AddressLabel: "b"})
 	require.Empty(t, r.scrape(1, "m 1\n"))
@@ -180,10 +245,8 @@ func TestTargetLimit(t *testing.T) {
 }
 
 func TestUnsupportedFieldsAreRefused(t *testing.T) {
-	for _, fields := range []string{"scrape_failure_log_file: x", "convert_classic_histograms_to_nhcb: true"} {
-		_, err := newSettings(Job{Config: jobConfig(t, fields)})
-		require.ErrorContains(t, err, strings.Split(fields, ":")[0])
-	}
+	_, err := newSettings(Job{Config: jobConfig(t, "scrape_failure_log_file: x")})
+	require.ErrorContains(t, err, "scrape_failure_log_file")
 }
 
 func TestATimeOutCoversHeadersAndBody(t *testing.T) {

@@ -94,10 +94,10 @@ func (e *emitter) add(r *row, more *extra, s *slots) {
 	case isHistogram && !e.Histograms:
 		e.histograms.Histograms++
 		return
-	case labels == "" && isHistogram:
+	case labels == nil && isHistogram:
 		e.byRules.Histograms++
 		return
-	case labels == "":
+	case labels == nil:
 		e.byRules.Samples++
 		return
 	}

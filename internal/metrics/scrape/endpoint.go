@@ -43,9 +43,6 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 	// PopulateLabels has checked these.
 	flag := func(name string) bool { on, _ := strconv.ParseBool(all.Get(name)); return on }
 	duration := func(name string) time.Duration { d, _ := model.ParseDuration(all.Get(name)); return time.Duration(d) }
-	if flag("__convert_classic_histograms_to_nhcb__") {
-		return nil, errNHCB
-	}
 	described := promscrape.NewTarget(all, s.config, nil, nil)
 	e := &endpoint{
 		settings:   s,
@@ -58,6 +55,7 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 		parserOptions: textparse.ParserOptions{
 			IgnoreNativeHistograms:                  !flag("__scrape_native_histograms__"),
 			KeepClassicOnClassicAndNativeHistograms: flag("__always_scrape_classic_histograms__"),
+			ConvertClassicHistogramsToNHCB:          flag("__convert_classic_histograms_to_nhcb__"),
 		},
 	}
 	e.key = strings.Join([]string{e.labels.String(), e.url.String(), e.unixSocket}, "\xff")
@@ -70,6 +68,16 @@ func (e *endpoint) client() (*http.Client, error) {
 		return e.settings.client, nil
 	}
 	return dial.NewClient(e.settings.config.HTTPClientConfig, dial.Options{Untrusted: e.settings.untrusted, UnixSocket: e.unixSocket})
+}
+
+func (e *endpoint) bodyLimit(f format) int64 {
+	switch limit := e.settings.config.BodySizeLimit; {
+	case limit > 0:
+		return int64(limit)
+	case readsWhole(f, e.parserOptions):
+		return maxWholeBytes
+	}
+	return DefaultBodySizeLimit
 }
 
 func (e *endpoint) header() http.Header {

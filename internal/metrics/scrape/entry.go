@@ -1,7 +1,7 @@
 package scrape
 
 import (
-	"encoding/binary"
+	"hash/maphash"
 
 	"github.com/prometheus/prometheus/model/labels"
 
@@ -28,84 +28,74 @@ const (
 	kindUnit
 )
 
-// entry is what a line of an exposition means. Targets share it, and its data never changes.
+// lineClass is what, besides its format, decides the meaning of a line's text.
+type lineClass uint8
+
+const (
+	classMetadata lineClass = iota
+	classSeries
+	// Series have these classes only if their bounds are normalised, which depends on the last TYPE.
+	classHistogram
+	classSummary
+	classes
+)
+
+// seeds are random, so that no target can choose two texts with one key.
+var seeds = func() (all [formats][classes]maphash.Seed) {
+	for f := range all {
+		for c := range all[f] {
+			all[f][c] = maphash.MakeSeed()
+		}
+	}
+	return all
+}()
+
+// entry is what a line of an exposition means. Targets share it, and its meaning never changes.
 type entry struct {
-	// data is the line's text up to its value, and then two or more parts. For a series they are the
-	// template of its labels and, for each set of write rules, what those make of it. For metadata
-	// they are the family's name and the value.
-	data             string
-	textEnd, baseEnd uint32
-	kind             kind
-	format           format
+	// key hashes the line's text up to its value. Keeping the text would triple the cache.
+	key uint64
+	// pieces, for a series, are the template of its labels and then, after a nil, what each set of write
+	// rules makes of it. For metadata they are the family's name and the value.
+	pieces  template
+	textLen uint32
+	kind    kind
 
 	// The table's lock guards these.
 	users int32
 	mark  uint32
 }
 
-func (e *entry) text() string { return e.data[:e.textEnd] }
-
 func (e *entry) isMetadata() bool { return e.kind >= kindHelp }
 
-func newMetadataEntry(f format, k kind, text, family, value []byte) *entry {
-	return &entry{
-		data:    string(text) + string(family) + string(value),
-		textEnd: uint32(len(text)), baseEnd: uint32(len(text) + len(family)),
-		kind: k, format: f,
-	}
-}
+func (e *entry) metadata() (family, value string) { return *e.pieces[0], *e.pieces[1] }
 
-func (e *entry) metadata() (family, value string) {
-	return e.data[e.textEnd:e.baseEnd], e.data[e.baseEnd:]
-}
+// unchanged is the whole template of a route whose rules leave a series alone.
+var unchanged = new(string)
 
-// What a set of write rules does to a series. A larger number is the length of a template, plus
-// routeChanged.
-const (
-	routeDropped = iota
-	routeUnchanged
-	routeChanged
-)
-
-// template returns the labels after the given set of write rules, 0 being none. It is empty if
-// they drop the series.
+// template returns the labels after the given set of write rules, 0 being none. It is nil if they
+// drop the series.
 func (e *entry) template(route int) template {
-	found := e.data[e.textEnd:e.baseEnd]
-	for base, rest := found, e.data[e.baseEnd:]; route > 0; route-- {
-		outcome := uint24(rest)
-		rest = rest[3:]
-		switch outcome {
-		case routeDropped:
-			found = ""
-		case routeUnchanged:
-			found = base
-		default:
-			found, rest = rest[:outcome-routeChanged], rest[outcome-routeChanged:]
+	found := e.pieces
+	for ; route > 0; found = found[1:] {
+		if found[0] == nil {
+			route--
 		}
 	}
-	return template(found)
+	switch {
+	case len(found) == 0 || found[0] == nil:
+		return nil
+	case found[0] == unchanged:
+		return e.pieces
+	}
+	return found
 }
 
-func uint24(s string) int {
-	_ = s[2]
-	return int(s[0]) | int(s[1])<<8 | int(s[2])<<16
-}
+// template is a series' encoded labels with gaps for those of the target and the external ones. It
+// ends early at a nil. Each piece is one encoded label or none, and then two bytes for the range of slots
+// that follows. Series share pieces, as a pod's long labels are on all of its series.
+type template []*string
 
-func putUint24(b []byte, n int) {
-	binary.LittleEndian.PutUint16(b, uint16(n))
-	b[2] = byte(n >> 16)
-}
-
-// template is a series' encoded labels with gaps for those of the target and the external ones.
-// It is a run of steps: the length of some encoded labels in three bytes, those labels, and two
-// bytes for the range of slots that follows them.
-type template string
-
-const (
-	maxSlots = 255
-	// maxTemplateBytes keeps lengths within three bytes.
-	maxTemplateBytes = 8 << 20
-)
+const maxSlots = 255
 
 // slots are a target's own and external labels, encoded in order of name.
 type slots struct {
@@ -124,42 +114,73 @@ func newSlots(set []labels.Label) slots {
 }
 
 func (t template) render(b []byte, s *slots) []byte {
-	for len(t) > 0 {
-		end := 3 + uint24(string(t))
-		b = append(b, t[3:end]...)
-		b = append(b, s.encoded[s.offsets[t[end]]:s.offsets[t[end+1]]]...)
-		t = t[end+2:]
+	for _, piece := range t {
+		if piece == nil {
+			break
+		}
+		p := *piece
+		end := len(p) - 2
+		b = append(b, p[:end]...)
+		if from, to := p[end], p[end+1]; from < to {
+			b = append(b, s.encoded[s.offsets[from]:s.offsets[to]]...)
+		}
 	}
 	return b
 }
 
-// appendTemplate encodes a label set, leaving a gap for each label that is in shape.
-func appendTemplate(b []byte, set labels.Labels, shape []labels.Label) []byte {
-	step, from, to, next := len(b), 0, 0, 0
-	b = append(b, 0, 0, 0)
-	endStep := func() {
-		putUint24(b[step:], len(b)-step-3)
-		b = append(b, byte(from), byte(to))
+// What an entry and a piece take in memory, roughly and with their places in maps.
+const entryBytes, pointerBytes, pieceBytes = 100, 8, 64
+
+// workspace holds the buffers for making entries.
+type workspace struct {
+	builder *labels.Builder
+	data    []byte
+	pieces  template
+	// made are the pieces of this scrape. Sharing them within it is enough, and needs no eviction.
+	made map[string]*string
+	// grown is about how many bytes this scrape has added to the cache.
+	grown int
+}
+
+// addTemplate encodes a label set, leaving a gap for each label that is in shape.
+func (w *workspace) addTemplate(set labels.Labels, shape []labels.Label) {
+	from, to, next := 0, 0, 0
+	w.data = w.data[:0]
+	endPiece := func() {
+		if len(w.data) > 0 || from < to {
+			w.pieces = append(w.pieces, w.share(append(w.data, byte(from), byte(to))))
+		}
+		w.data, from, to = w.data[:0], 0, 0
 	}
 	set.Range(func(l labels.Label) {
 		for next < len(shape) && shape[next].Name < l.Name {
 			next++
 		}
-		isSlot := next < min(len(shape), maxSlots) && shape[next] == l
-		if to > from && (!isSlot || next != to) {
-			endStep()
-			step, from, to = len(b), 0, 0
-			b = append(b, 0, 0, 0)
-		}
-		switch {
+		switch isSlot := next < min(len(shape), maxSlots) && shape[next] == l; {
 		case !isSlot:
-			b = wire.AppendLabel(b, l.Name, l.Value)
-		case to > from:
+			endPiece()
+			w.data = wire.AppendLabel(w.data, l.Name, l.Value)
+		case from == to:
+			from, to = next, next+1
+		case next == to:
 			to++
 		default:
+			endPiece()
 			from, to = next, next+1
 		}
 	})
-	endStep()
-	return b
+	endPiece()
+}
+
+func (w *workspace) share(piece []byte) *string {
+	shared := w.made[string(piece)]
+	if shared == nil {
+		if w.made == nil {
+			w.made = map[string]*string{}
+		}
+		shared = new(string(piece))
+		w.made[*shared] = shared
+		w.grown += pieceBytes + len(piece)
+	}
+	return shared
 }

@@ -59,10 +59,8 @@ func (t *target) request(ctx context.Context, e *endpoint, r *reading, clock *wa
 		body = unzipped
 	}
 	r.format = e.settings.formatOf(response.Header.Get("Content-Type"))
-	if len(t.known) > 0 && t.known[0].format == r.format {
-		r.expected = t.known
-	}
-	return r.read(&limitedBody{body: body, limit: e.settings.bodyLimit(r.format)}, e.parserOptions)
+	r.expected = t.known
+	return r.read(&limitedBody{body: body, limit: e.bodyLimit(r.format)}, e.parserOptions)
 }
 
 // waitClock runs the scrape's time-out only while we wait for the target. Parsing happens between

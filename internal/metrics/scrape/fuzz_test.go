@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"testing"
 
 	"github.com/prometheus/common/model"
@@ -32,13 +31,14 @@ func FuzzCache(f *testing.F) {
 		{"a 1\n\x00b 2\n", "a 1_0\n"},
 		{"a 1 1.5\n# EOF\n", "a NaN 1e3 # {b=\"c\"} 1\n# EOF"},
 		{"a 1\n# EOF\n", "a 1\n# EOF\na 1\n"},
+		{"# TYPE a summary\na{quantile=\"1\"} 1\n", "a{quantile=\"1\"} 1\n"},
 		{"a 1 \n# EOF", "a 1  2\n# EOF\n"},
 		{"# TYPE a histogram\na{le=\"1\"} 1\n# EOF\n", "{\"a.b\",c=\"\"} 1234567890123456 12\n# EOF\n"},
 	} {
 		f.Add([]byte(pair[0]), []byte(pair[1]), false, uint8(3))
 		f.Add([]byte(pair[0]), []byte(pair[1]), true, uint8(200))
 	}
-	s, err := newSettings(Job{Config: jobConfig(f, "")})
+	s, err := newSettings(Job{Config: jobConfig(f, ""), NormalizeBounds: true})
 	require.NoError(f, err)
 	routing, _ := newRouting(labels.EmptyLabels(), nil)
 
@@ -82,15 +82,8 @@ func describeRows(t *testing.T, rows []row) (lines []string) {
 	return lines
 }
 
-// fuzzLine hides the one intended difference, the spelling of le and quantile.
 func fuzzLine(set labels.Labels, v float64, timestamp int64) string {
-	builder := labels.NewBuilder(set)
-	for _, name := range []string{model.BucketLabel, model.QuantileLabel} {
-		if bound, err := strconv.ParseFloat(set.Get(name), 64); err == nil {
-			builder.Set(name, labels.FormatOpenMetricsFloat(bound))
-		}
-	}
-	return fmt.Sprintf("%s %x %d", builder.Labels(), math.Float64bits(v), timestamp)
+	return fmt.Sprintf("%s %x %d", set, math.Float64bits(v), timestamp)
 }
 
 func parseWhole(body []byte, contentType string) (lines []string, err error) {

@@ -126,6 +126,8 @@ type rig struct {
 	pool  *Pool
 	sink  *recorder
 	next  answer
+	// normalize takes effect with configure.
+	normalize bool
 }
 
 func newRig(t testing.TB, fields string, targets ...model.LabelSet) *rig {
@@ -142,7 +144,7 @@ func (r *rig) configure(fields string, targets ...model.LabelSet) {
 	if len(targets) == 0 {
 		targets = []model.LabelSet{{model.AddressLabel: "a"}}
 	}
-	require.NoError(r.t, r.pool.Configure(Job{Config: jobConfig(r.t, fields)}))
+	require.NoError(r.t, r.pool.Configure(Job{Config: jobConfig(r.t, fields), NormalizeBounds: r.normalize}))
 	r.pool.settings.client = &http.Client{Transport: r}
 	r.pool.Update(0, groupOf(targets...))
 	r.pool.Sweep()

@@ -66,24 +66,21 @@ func tableKey(shape labels.Labels, rules *sampleRules, routing *routing) string 
 }
 
 func newTable(key string, shape labels.Labels, rules *sampleRules, routing *routing) *table {
-	t := &table{key: key, rules: rules, routing: routing, target: shape, shape: routing.slotLabels(shape)}
-	builder := labels.NewBuilder(labels.EmptyLabels())
+	t := &table{
+		key: key, rules: rules, routing: routing, target: shape, shape: routing.slotLabels(shape),
+		series: map[uint64]*entry{}, metadata: map[uint64]*entry{},
+	}
+	w := &workspace{builder: labels.NewBuilder(labels.EmptyLabels())}
 	for i, name := range reportNames {
-		builder.Reset(shape)
-		builder.Set(model.MetricNameLabel, name)
-		t.reports[i] = t.encodeEntry(&workspace{builder: builder}, formatText, nil)
+		w.builder.Reset(shape)
+		w.builder.Set(model.MetricNameLabel, name)
+		t.reports[i] = t.encodeEntry(w)
 	}
 	return t
 }
 
-// workspace holds the buffers for making entries.
-type workspace struct {
-	builder *labels.Builder
-	data    []byte
-}
-
 // newEntry takes a series through the target's labels, the metric rules, the limits and the write rules.
-func (t *table) newEntry(w *workspace, f format, text []byte, exposed labels.Labels) (*entry, error) {
+func (t *table) newEntry(w *workspace, exposed labels.Labels) (*entry, error) {
 	if name, repeated := exposed.HasDuplicateLabelNames(); repeated {
 		return nil, fmt.Errorf("label %.50q is repeated in metric %.50q", name, exposed.Get(model.MetricNameLabel))
 	}
@@ -93,17 +90,12 @@ func (t *table) newEntry(w *workspace, f format, text []byte, exposed labels.Lab
 		set = w.builder.Labels()
 	}
 	if set.IsEmpty() {
-		end := uint32(len(text))
-		return &entry{data: string(text), textEnd: end, baseEnd: end, kind: kindDropped, format: f}, nil
+		return &entry{kind: kindDropped}, nil
 	}
 	if err := t.check(set); err != nil {
 		return nil, err
 	}
-	e := t.encodeEntry(w, f, text)
-	if len(e.data)-len(text) > maxTemplateBytes {
-		return nil, fmt.Errorf("the labels of metric %.50q take more than %d bytes", set.Get(model.MetricNameLabel), maxTemplateBytes)
-	}
-	return e, nil
+	return t.encodeEntry(w), nil
 }
 
 func (t *table) addTargetLabels(builder *labels.Builder, exposed labels.Labels) {
@@ -156,28 +148,26 @@ func (t *table) check(set labels.Labels) error {
 }
 
 // encodeEntry makes the entry of the series in the workspace's builder.
-func (t *table) encodeEntry(w *workspace, f format, text []byte) *entry {
+func (t *table) encodeEntry(w *workspace) *entry {
 	t.routing.addExternal(w.builder)
 	base := w.builder.Labels()
-	b := appendTemplate(append(w.data[:0], text...), base, t.shape)
-	baseEnd := len(b)
+	w.addTemplate(base, t.shape)
 	for _, rules := range t.routing.rules {
-		start := len(b)
-		b = append(b, routeDropped, 0, 0)
+		w.pieces = append(w.pieces, nil)
 		w.builder.Reset(base)
 		if !relabel.ProcessBuilder(w.builder, rules...) {
 			continue
 		}
-		switch set := w.builder.Labels(); {
-		case labels.Equal(set, base):
-			b[start] = routeUnchanged
-		case !set.IsEmpty():
-			b = appendTemplate(b, set, t.shape)
-			putUint24(b[start:], len(b)-start-3+routeChanged)
+		if set := w.builder.Labels(); labels.Equal(set, base) {
+			w.pieces = append(w.pieces, unchanged)
+		} else {
+			w.addTemplate(set, t.shape)
 		}
 	}
-	w.data = b
-	return &entry{data: string(b), textEnd: uint32(len(text)), baseEnd: uint32(baseEnd), format: f}
+	e := &entry{pieces: slices.Clone(w.pieces)}
+	clear(w.pieces)
+	w.pieces = w.pieces[:0]
+	return e
 }
 
 // routing is all of a group's configuration that decides what a line means.

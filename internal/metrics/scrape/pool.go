@@ -52,12 +52,25 @@ func (g *Group) NewPool(name string) *Pool {
 	}
 }
 
-// Configure sets the job and forgets what was discovered. The targets run on as they were until
-// Update lists them again, or Sweep removes them. After an error, nothing has changed.
-func (p *Pool) Configure(job Job) error {
+// Check returns the error that Configure would.
+func (p *Pool) Check(job Job) error {
+	_, err := p.prepare(job)
+	return err
+}
+
+func (p *Pool) prepare(job Job) (*settings, error) {
 	s, err := newSettings(job)
 	if err != nil {
 		p.group.engine.metrics.poolsFailed.Inc()
+	}
+	return s, err
+}
+
+// Configure sets the job and forgets what was discovered. The targets run on as they were until
+// Update lists them again, or Sweep removes them. After an error, nothing has changed.
+func (p *Pool) Configure(job Job) error {
+	s, err := p.prepare(job)
+	if err != nil {
 		return err
 	}
 	p.mu.Lock()

@@ -1,8 +1,8 @@
 package scrape
 
 import (
-	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"math"
 	"slices"
@@ -14,29 +14,12 @@ import (
 	"github.com/prometheus/prometheus/prompb"
 )
 
-// Limits that hold whatever the configuration says.
-const (
-	// DefaultBodySizeLimit applies to the uncompressed response when body_size_limit is not set.
-	DefaultBodySizeLimit = 1 << 30
-	// maxProtobufBytes replaces that default for protobuf, which is parsed only once it is all in memory.
-	maxProtobufBytes = 256 << 20
-	maxLineBytes     = 1 << 20
-	maxLines         = 10_000_000
-	// A response of more than repeatCheckRows lines fails if it has each series maxRepeats times over.
-	// That ends most endless responses and compression bombs while they are still cheap.
-	repeatCheckRows, maxRepeats = 1_000_000, 10
-	// sampleLimitSlack is how far past sample_limit a scrape is read, to report by how much it is over.
-	sampleLimitSlack = 100_000
-)
-
 const (
 	noTimestamp = math.MinInt64
 	readSize    = 64 << 10
 	// maxPooledRows keeps the buffers of a huge target from being handed to, and held by, small ones.
 	maxPooledRows = 1 << 20
 )
-
-var errSampleLimit = errors.New("sample_limit exceeded")
 
 // row is one line of a scrape.
 type row struct {
@@ -57,6 +40,10 @@ type reading struct {
 	settings *settings
 	table    *table
 	format   format
+	// class is that of the next series.
+	class lineClass
+	// typesSeen is set if one parser reads the whole of a text, and so normalises bounds.
+	typesSeen bool
 	// expected are the entries of the target's last scrape, and next is the one to try first.
 	expected     []*entry
 	next, misses int
@@ -87,7 +74,7 @@ var readings = sync.Pool{New: func() any {
 
 func newReading(s *settings, t *table) *reading {
 	r := readings.Get().(*reading)
-	r.settings, r.table = s, t
+	r.settings, r.table, r.class = s, t, classSeries
 	return r
 }
 
@@ -97,6 +84,7 @@ func (r *reading) release() {
 	}
 	r.forgetRows()
 	clear(r.stale)
+	r.made, r.grown = nil, 0
 	*r = reading{
 		rows: r.rows, extras: r.extras, workspace: r.workspace,
 		input: r.input, line: r.line, output: r.output, stale: r.stale[:0], owners: r.owners,
@@ -111,15 +99,15 @@ func (r *reading) forgetRows() {
 }
 
 // read turns a body into rows.
-func (r *reading) read(body io.Reader, nativeOptions textparse.ParserOptions) (err error) {
+func (r *reading) read(body io.Reader, options textparse.ParserOptions) (err error) {
 	// A response must never take the collector down, whatever a parser makes of it.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the response broke the parser: %v", cause)
 		}
 	}()
-	if r.format == formatProtobuf {
-		err = r.readProtobuf(body, nativeOptions)
+	if readsWhole(r.format, options) {
+		err = r.readWhole(body, options)
 	} else {
 		err = r.readText(body)
 	}
@@ -127,36 +115,6 @@ func (r *reading) read(body io.Reader, nativeOptions textparse.ParserOptions) (e
 		return r.sampleLimitError()
 	}
 	return err
-}
-
-func (r *reading) sampleLimitError() error {
-	return fmt.Errorf("%w: %d samples, over %d", errSampleLimit, r.kept, r.settings.sampleLimit)
-}
-
-// repeats counts the lines that repeat an earlier one, which do not count towards sample_limit.
-func (r *reading) repeats() (n int) {
-	seen := map[*entry]bool{}
-	for _, row := range r.rows {
-		if seen[row.entry] && row.entry.kind == kindSeries && row.timestamp == noTimestamp {
-			n++
-		}
-		seen[row.entry] = true
-	}
-	return n
-}
-
-// checkSize stops a scrape that can only fail before it takes much memory.
-func (r *reading) checkSize() error {
-	if over(r.kept-sampleLimitSlack, r.settings.sampleLimit) {
-		return r.sampleLimitError()
-	}
-	if len(r.rows)+r.skippedLines > maxLines {
-		return fmt.Errorf("the response has more than %d lines", maxLines)
-	}
-	if len(r.rows) > repeatCheckRows && len(r.rows) > maxRepeats*r.table.size() {
-		return errors.New("the response repeats the same lines without end")
-	}
-	return nil
 }
 
 func (r *reading) addSample(e *entry, value float64, timestamp int64) {
@@ -174,17 +132,34 @@ func (r *reading) addSample(e *entry, value float64, timestamp int64) {
 
 func (r *reading) addMetadata(e *entry) {
 	r.rows = append(r.rows, row{entry: e})
+	if e.kind == kindType && r.settings.normalizeBounds {
+		_, metricType := e.metadata()
+		r.class = classOf(metricType)
+	}
+}
+
+func (r *reading) keyOf(isMetadata bool, text []byte) uint64 {
+	if isMetadata {
+		return maphash.Bytes(seeds[r.format][classMetadata], text)
+	}
+	return maphash.Bytes(seeds[r.format][r.class], text)
+}
+
+// keep puts a new entry in the table as the meaning of a text, and returns the one to use.
+func (r *reading) keep(e *entry, text []byte) *entry {
+	e.key, e.textLen = r.keyOf(e.isMetadata(), text), uint32(len(text))
+	r.grown += entryBytes + pointerBytes*len(e.pieces)
+	return r.table.add(e)
 }
 
 // lookUp finds an entry by its whole text, and moves on in the expected list if it is there.
 func (r *reading) lookUp(isMetadata bool, text []byte) *entry {
-	if r.next < len(r.expected) {
-		if e := r.expected[r.next]; e.text() == string(text) && e.isMetadata() == isMetadata {
-			r.next, r.misses = r.next+1, 0
-			return e
-		}
+	key := r.keyOf(isMetadata, text)
+	if r.next < len(r.expected) && r.expected[r.next].key == key {
+		r.next, r.misses = r.next+1, 0
+		return r.expected[r.next-1]
 	}
-	e := r.table.find(r.format, isMetadata, text)
+	e := r.table.find(isMetadata, key)
 	if e == nil {
 		return nil
 	}
@@ -202,13 +177,12 @@ func (r *reading) lookUp(isMetadata bool, text []byte) *entry {
 func (r *reading) takeSample(p textparse.Parser, text []byte, timestamp *int64, value float64, h *prompb.Histogram) error {
 	e := r.lookUp(false, text)
 	if e == nil {
-		p.Labels(&r.exposed)
-		made, err := r.table.newEntry(&r.workspace, r.format, text, r.exposed)
+		made, err := r.table.newEntry(&r.workspace, r.labelsOf(p, text, h != nil))
 		if err != nil {
 			r.total++
 			return err
 		}
-		e = r.table.add(made)
+		e = r.keep(made, text)
 	}
 	at := int64(noTimestamp)
 	if timestamp != nil {
@@ -251,7 +225,7 @@ func (r *reading) takeMetadata(p textparse.Parser, found textparse.Entry, line [
 	}
 	e := r.lookUp(true, line)
 	if e == nil {
-		e = r.table.add(newMetadataEntry(r.format, k, line, family, value))
+		e = r.keep(&entry{kind: k, pieces: template{r.share(family), r.share(value)}}, line)
 	}
 	r.addMetadata(e)
 }

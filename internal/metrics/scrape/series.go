@@ -27,6 +27,8 @@ type history struct {
 	// states is nil in the usual case, when the series all differ and all had the scrape's time.
 	states    []seriesState
 	exemplars map[*entry]sentExemplar
+	// dormant, while scrapes yield nothing, is the last that had series with their own timestamps.
+	dormant *history
 }
 
 // seriesState belongs to a row. Rows with the same labels use the state of the first, their owner.
@@ -98,6 +100,9 @@ func (x ownerIndex) cell(id uint64) *ownerCell {
 func (h *history) advance(r *reading, current history, sameRows bool) (rejected rejections) {
 	old := *h
 	current.exemplars = old.exemplars
+	if len(current.entries) == 0 {
+		current.dormant = old.endedAt(current.time)
+	}
 	*h = current
 	if sameRows && old.states == nil && !r.hasTimestamp {
 		return rejected
@@ -111,6 +116,20 @@ func (h *history) advance(r *reading, current history, sameRows bool) (rejected 
 		h.inherit(r, &old)
 	}
 	return h.admit(r)
+}
+
+// endedAt returns what must be remembered of the series once they have all been marked as stale.
+func (h *history) endedAt(now int64) *history {
+	if len(h.entries) == 0 || h.states == nil {
+		return h.dormant
+	}
+	ended := &history{entries: h.entries, states: slices.Clone(h.states)}
+	for i := range ended.states {
+		if state := &ended.states[i]; state.live {
+			state.newest, state.live = max(state.newest, now), false
+		}
+	}
+	return ended
 }
 
 // inherit finds each row's owner and its earlier state. Live series without a row are stale.
@@ -129,6 +148,13 @@ func (h *history) inherit(r *reading, old *history) {
 			*cell = ownerCell{id, int32(i), true}
 		}
 	}
+	if old.dormant != nil {
+		h.takeStates(r, old.dormant)
+	}
+	h.takeStates(r, old)
+}
+
+func (h *history) takeStates(r *reading, old *history) {
 	for i := range old.len() {
 		e, state := old.at(i)
 		if e.kind != kindSeries || int(state.owner) != i {

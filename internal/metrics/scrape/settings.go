@@ -20,8 +20,6 @@ const (
 	protobufType    = "application/vnd.google.protobuf"
 )
 
-var errNHCB = errors.New("convert_classic_histograms_to_nhcb needs remote write 2.0, which is not supported; remove it")
-
 // Job is what a Pool scrapes.
 type Job struct {
 	Config *config.ScrapeConfig
@@ -29,18 +27,21 @@ type Job struct {
 	Untrusted bool
 	// Shard is this collector's number among Shards. With Shards at most 1, every target is ours.
 	Shard, Shards int
+	// NormalizeBounds spells le and quantile in the text formats as Prometheus 3 does.
+	NormalizeBounds bool
 }
 
 // settings is a Job made ready to run. It never changes.
 type settings struct {
-	config        *config.ScrapeConfig
-	untrusted     bool
-	shard, shards int
-	rules         *sampleRules
-	client        *http.Client
-	accept        string
-	sampleLimit   int
-	maxSchema     int32
+	config          *config.ScrapeConfig
+	untrusted       bool
+	shard, shards   int
+	rules           *sampleRules
+	client          *http.Client
+	accept          string
+	sampleLimit     int
+	maxSchema       int32
+	normalizeBounds bool
 }
 
 func newSettings(job Job) (*settings, error) {
@@ -48,8 +49,6 @@ func newSettings(job Job) (*settings, error) {
 	switch {
 	case cfg.ScrapeFailureLogFile != "":
 		return nil, errors.New("scrape_failure_log_file is not supported; remove it, and read failures in the log or at /api/v1/targets")
-	case cfg.ConvertClassicHistogramsToNHCBEnabled():
-		return nil, errNHCB
 	case cfg.ScrapeFallbackProtocol == config.OpenMetricsText2_0_0 || slices.Contains(cfg.ScrapeProtocols, config.OpenMetricsText2_0_0):
 		return nil, fmt.Errorf("the scrape protocol %s is not supported; use %s", config.OpenMetricsText2_0_0, config.OpenMetricsText1_0_0)
 	}
@@ -62,7 +61,7 @@ func newSettings(job Job) (*settings, error) {
 		return nil, err
 	}
 	return &settings{
-		config: cfg, untrusted: job.Untrusted, shard: job.Shard, shards: job.Shards,
+		config: cfg, untrusted: job.Untrusted, shard: job.Shard, shards: job.Shards, normalizeBounds: job.NormalizeBounds,
 		rules:       newSampleRules(cfg),
 		client:      client,
 		accept:      acceptHeader(cfg.ScrapeProtocols, escaping),
@@ -86,25 +85,15 @@ func acceptHeader(protocols []config.ScrapeProtocol, escaping model.EscapingSche
 	return header.String()
 }
 
-var formatsByType = map[string]format{textType: formatText, openMetricsType: formatOpenMetrics, protobufType: formatProtobuf}
+var mediaTypes = [formats]string{formatText: textType, formatOpenMetrics: openMetricsType, formatProtobuf: protobufType}
 
 // formatOf falls back to fallback_scrape_protocol, and without one to the text format.
 func (s *settings) formatOf(contentType string) format {
 	mediaType, _, err := mime.ParseMediaType(contentType)
-	if f, known := formatsByType[mediaType]; known && err == nil {
-		return f
+	if err != nil || !slices.Contains(mediaTypes[:], mediaType) {
+		mediaType = s.config.ScrapeFallbackProtocol.HeaderMediaType()
 	}
-	return formatsByType[s.config.ScrapeFallbackProtocol.HeaderMediaType()]
-}
-
-func (s *settings) bodyLimit(f format) int64 {
-	switch {
-	case s.config.BodySizeLimit > 0:
-		return int64(s.config.BodySizeLimit)
-	case f == formatProtobuf:
-		return maxProtobufBytes
-	}
-	return DefaultBodySizeLimit
+	return format(max(0, slices.Index(mediaTypes[:], mediaType)))
 }
 
 func (s *settings) owns(shardKey uint64) bool {

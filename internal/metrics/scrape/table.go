@@ -19,23 +19,22 @@ type table struct {
 	// users is guarded by the group's lock.
 	users int
 
-	mu       sync.RWMutex
-	series   [formats]map[string]*entry
-	metadata [formats]map[string]*entry
-	marks    uint32
+	mu               sync.RWMutex
+	series, metadata map[uint64]*entry
+	marks            uint32
 }
 
-func (t *table) entriesOf(f format, isMetadata bool) *map[string]*entry {
+func (t *table) entriesOf(isMetadata bool) map[uint64]*entry {
 	if isMetadata {
-		return &t.metadata[f]
+		return t.metadata
 	}
-	return &t.series[f]
+	return t.series
 }
 
-func (t *table) find(f format, isMetadata bool, text []byte) *entry {
+func (t *table) find(isMetadata bool, key uint64) *entry {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return (*t.entriesOf(f, isMetadata))[string(text)]
+	return t.entriesOf(isMetadata)[key]
 }
 
 // add returns the entry to use, which is not e if another scrape was quicker.
@@ -46,20 +45,17 @@ func (t *table) add(e *entry) *entry {
 }
 
 func (t *table) insert(e *entry) *entry {
-	entries := t.entriesOf(e.format, e.isMetadata())
-	if known := (*entries)[e.text()]; known != nil {
+	entries := t.entriesOf(e.isMetadata())
+	if known := entries[e.key]; known != nil {
 		return known
 	}
-	if *entries == nil {
-		*entries = map[string]*entry{}
-	}
-	(*entries)[e.text()] = e
+	entries[e.key] = e
 	return e
 }
 
 func (t *table) evictIfUnused(e *entry) {
-	if entries := *t.entriesOf(e.format, e.isMetadata()); e.users == 0 && entries[e.text()] == e {
-		delete(entries, e.text())
+	if entries := t.entriesOf(e.isMetadata()); e.users == 0 && entries[e.key] == e {
+		delete(entries, e.key)
 	}
 }
 
@@ -102,18 +98,13 @@ func (t *table) sweep(rows []row) {
 func (t *table) eachMetadata(visit func(*entry)) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	for _, entries := range t.metadata {
-		for _, e := range entries {
-			visit(e)
-		}
+	for _, e := range t.metadata {
+		visit(e)
 	}
 }
 
-func (t *table) size() (entries int) {
+func (t *table) size() int {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	for _, series := range t.series {
-		entries += len(series)
-	}
-	return entries
+	return len(t.series)
 }

@@ -116,7 +116,7 @@ func (t *target) commit(r *reading, e *endpoint, to *outputs, at time.Time, resu
 	case result.err != nil:
 		t.table.sweep(r.rows)
 		r.forgetRows()
-	case len(r.rows) > 0:
+	case r.bodyBytes > 0:
 		added = t.remember(r.rows)
 		current.entries = t.known
 	}

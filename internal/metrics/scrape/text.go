@@ -19,7 +19,14 @@ const openMetricsEnd = "# EOF\n"
 // readText reads either text format a buffer at a time, so that a body is never all in memory.
 func (r *reading) readText(body io.Reader) error {
 	filled := 0
-	for {
+	for previewed := false; ; {
+		if !previewed && r.grown > previewAfter {
+			var err error
+			if body, err = preview(body, maxLines-len(r.rows)); err != nil {
+				return err
+			}
+			previewed = true
+		}
 		if filled == len(r.input) {
 			if filled >= maxLineBytes {
 				return fmt.Errorf("the response has a line of more than %d bytes", maxLineBytes)
@@ -102,8 +109,8 @@ func (r *reading) takeExpected(b []byte) int {
 		return 0
 	}
 	e := r.expected[r.next]
-	n := int(e.textEnd)
-	if len(b) <= n || string(b[:n]) != e.text() {
+	n := int(e.textLen)
+	if len(b) <= n || r.keyOf(e.isMetadata(), b[:n]) != e.key {
 		return 0
 	}
 	switch {

@@ -1,6 +1,7 @@
 package scrape
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,13 +15,34 @@ import (
 
 var errBucketLimit = errors.New("native_histogram_bucket_limit exceeded")
 
-func (r *reading) readProtobuf(body io.Reader, options textparse.ParserOptions) error {
-	b, err := io.ReadAll(body)
-	r.bodyBytes = int64(len(b))
+// readsWhole reports whether the parser needs all of a response at once.
+func readsWhole(f format, options textparse.ParserOptions) bool {
+	return f == formatProtobuf || options.ConvertClassicHistogramsToNHCB
+}
+
+func (r *reading) readAll(body io.Reader) ([]byte, error) {
+	b, err := io.ReadAll(io.LimitReader(body, previewAfter))
+	if err != nil || len(b) < previewAfter {
+		return b, err
+	}
+	lines := maxLines
+	if r.format == formatProtobuf {
+		lines = math.MaxInt
+	}
+	if body, err = preview(body, lines); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.MultiReader(bytes.NewReader(b), body))
+}
+
+// readWhole is the slow path, on which every series goes through the parser.
+func (r *reading) readWhole(body io.Reader, options textparse.ParserOptions) error {
+	b, err := r.readAll(body)
+	r.bodyBytes, r.typesSeen = int64(len(b)), r.format != formatProtobuf
 	if err != nil || len(b) == 0 {
 		return err
 	}
-	p, err := textparse.New(b, protobufType, labels.NewSymbolTable(), options)
+	p, err := textparse.New(b, mediaTypes[r.format], labels.NewSymbolTable(), options)
 	for err == nil {
 		if err = r.takeParsed(p); err == nil {
 			err = r.checkSize()

@@ -1,0 +1,101 @@
+package scrape
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"github.com/klauspost/compress/s2"
+)
+
+// Limits that hold whatever the configuration says.
+const (
+	// DefaultBodySizeLimit applies to the uncompressed response when body_size_limit is not set.
+	DefaultBodySizeLimit = 1 << 30
+	// maxWholeBytes replaces that default for a response that is parsed only once it is all in memory.
+	maxWholeBytes = 256 << 20
+	maxLineBytes  = 1 << 20
+	maxLines      = 10_000_000
+	// maxGrowth is the most that one scrape may add to the cache.
+	maxGrowth = 1 << 30
+	// A scrape that has taken previewAfter bytes goes on only once the end of its response is in sight.
+	// What is left waits in memory, compressed to at most maxPreviewBytes.
+	previewAfter, maxPreviewBytes = 16 << 20, 256 << 20
+	// A response of more than repeatCheckRows lines fails if it has each series maxRepeats times over.
+	repeatCheckRows, maxRepeats = 1_000_000, 10
+	// sampleLimitSlack is how far past sample_limit a scrape is read, to report by how much it is over.
+	sampleLimitSlack = 100_000
+)
+
+var (
+	errSampleLimit  = errors.New("sample_limit exceeded")
+	errTooManyLines = fmt.Errorf("the response has more than %d lines", maxLines)
+)
+
+func (r *reading) sampleLimitError() error {
+	return fmt.Errorf("%w: %d samples, over %d", errSampleLimit, r.kept, r.settings.sampleLimit)
+}
+
+// repeats counts the lines that repeat an earlier one, which do not count towards sample_limit.
+func (r *reading) repeats() (n int) {
+	seen := map[*entry]bool{}
+	for _, row := range r.rows {
+		if seen[row.entry] && row.entry.kind == kindSeries && row.timestamp == noTimestamp {
+			n++
+		}
+		seen[row.entry] = true
+	}
+	return n
+}
+
+// checkSize stops a scrape that can only fail before it takes much memory.
+func (r *reading) checkSize() error {
+	switch {
+	case over(r.kept-sampleLimitSlack, r.settings.sampleLimit):
+		return r.sampleLimitError()
+	case len(r.rows)+r.skippedLines > maxLines:
+		return errTooManyLines
+	case r.grown > maxGrowth:
+		return fmt.Errorf("the response's new series would take more than %d bytes of memory", maxGrowth)
+	case len(r.rows) > repeatCheckRows && len(r.rows) > maxRepeats*r.table.size():
+		return errors.New("the response repeats the same lines without end")
+	}
+	return nil
+}
+
+// preview reads a body to its end without parsing it, and returns it to be read again. A response
+// that is past a limit thus fails at the speed of a copy, and before its series fill the memory.
+func preview(body io.Reader, linesLeft int) (io.Reader, error) {
+	var held heldBytes
+	compressor := s2.NewWriter(&held, s2.WriterConcurrency(1))
+	if _, err := io.Copy(io.MultiWriter((*lineBudget)(&linesLeft), compressor), body); err != nil {
+		return nil, err
+	}
+	return s2.NewReader(&held), compressor.Close()
+}
+
+// heldBytes grows without copying, and shrinks as it is read.
+type heldBytes struct {
+	net.Buffers
+	size int
+}
+
+func (h *heldBytes) Write(p []byte) (int, error) {
+	if h.size += len(p); h.size > maxPreviewBytes {
+		return 0, fmt.Errorf("the response has many new series, and takes more than %d bytes even when compressed", maxPreviewBytes)
+	}
+	h.Buffers = append(h.Buffers, bytes.Clone(p))
+	return len(p), nil
+}
+
+// lineBudget is a writer that takes so many lines.
+type lineBudget int
+
+func (b *lineBudget) Write(p []byte) (int, error) {
+	if *b -= lineBudget(bytes.Count(p, []byte{'\n'})); *b < 0 {
+		return 0, errTooManyLines
+	}
+	return len(p), nil
+}
