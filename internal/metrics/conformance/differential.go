@@ -47,6 +47,8 @@ type Case struct {
 	Targets   []model.LabelSet
 	Scrapes   int
 	NewScript func() Script
+	// NormalizeBounds turns on our option of that name, and then compares le and quantile to the letter.
+	NormalizeBounds bool
 	// Metadata also compares the metadata at the end. Prometheus keeps that of lost families for longer.
 	Metadata bool
 }
@@ -151,7 +153,7 @@ var boundNames = []string{model.BucketLabel, model.QuantileLabel}
 // requireBoundsAsExposed checks what respellBounds hides.
 func requireBoundsAsExposed(t *testing.T, s *scraped, where string) {
 	t.Helper()
-	if s.answer.isProtobuf() || s.answer.Encoding != "" {
+	if s.answer.Encoding != "" {
 		return
 	}
 	for bound := range s.bounds {

@@ -27,6 +27,7 @@ var differentialJobs = map[string]string{
 	"short values":      "label_value_length_limit: 20, metric_relabel_configs: [{action: labelkeep, regex: '__name__|pod|serial'}]",
 	"legacy names":      "metric_name_validation_scheme: legacy, metric_relabel_configs: [{action: labeldrop, regex: '.*8s'}, {action: drop, source_labels: [__name__], regex: 'dotted.*'}]",
 	"native":            "scrape_native_histograms: true",
+	"custom buckets":    "convert_classic_histograms_to_nhcb: true",
 	"native limits":     "scrape_native_histograms: true, always_scrape_classic_histograms: true, native_histogram_bucket_limit: 4, native_histogram_min_bucket_factor: 1.2",
 	"drop rules":        "metric_relabel_configs: [{action: drop, source_labels: [__name__], regex: 'drop_.*'}, {action: labeldrop, regex: 'id|pod'}]",
 	"rules that read the target": `metric_relabel_configs: [
@@ -47,7 +48,11 @@ func TestGeneratedExpositions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			results := Compare(t, Case{
 				Job: differentialJobs[name], Targets: targets, Scrapes: int(formats) * scrapesPerFormat,
-				NewScript: func() Script { return newGenerator(uint64(seed)).next },
+				NewScript: func() Script {
+					g := newGenerator(uint64(seed))
+					g.lagging = name != "track timestamps"
+					return g.next
+				},
 			})
 			alwaysFails := slices.Contains([]string{"too many labels", "long names", "illegal names"}, name)
 			require.Equal(t, !alwaysFails, strings.Contains(outcomes(results), "1"), "the case does not test what it says")
@@ -113,7 +118,7 @@ var writtenCases = map[string]writtenCase{
 		[]Answer{text(strings.Repeat("\n", 95) + "a 1\n"), text(strings.Repeat("\n", 96) + "a 1\n"), gzipped(strings.Repeat("a 1\n", 25)), gzipped("a 1\n")}, "1001",
 	},
 	"statuses":     {"", []Answer{good, {Status: http.StatusNoContent}, good, changed(good, func(a *Answer) { a.Status = http.StatusAccepted })}, "1010"},
-	"empty bodies": {"", []Answer{good, text(""), good, openMetrics(""), good, {}, good}, "1111111"},
+	"empty bodies": {"", []Answer{good, text(""), good, openMetrics(""), good, {}, text("\n"), good}, "11111111"},
 	"compression": {"", []Answer{
 		gzipped("a 1\n"), gzipped("a 1\nb", " 2\n"), gzipped(""), changed(good, func(a *Answer) { a.Encoding = "gzip" }),
 		changed(gzipped("a 1\n"), func(a *Answer) { a.Body = a.Body[:len(a.Body)-4] }),

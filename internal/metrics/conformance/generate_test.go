@@ -31,6 +31,8 @@ type generator struct {
 	*rand.Rand
 	format  format
 	scrapes int
+	// lagging adds series whose timestamps stand still or go back.
+	lagging bool
 	series  []generatedSeries
 }
 
@@ -147,7 +149,13 @@ func (g *generator) text(series []generatedSeries, now time.Time) Answer {
 			b.WriteString(pick(g, []string{"\n", "# a comment\n", " \n"}))
 		}
 	}
-	b.WriteString("# TYPE h histogram\nh_bucket{le=\"0.5\"} 1\nh_bucket{le=\"1.0\"} 1\nh_bucket{le=\"+Inf\"} 2\nh_sum 3\nh_count 2\nfrom_the_future 1 99999999999999\n")
+	// These timestamps are long past, so that they are the same whenever the scrape is.
+	second := map[bool]int{true: 1, false: 1000}[isOpenMetrics]
+	if g.lagging {
+		fmt.Fprintf(&b, "standing_still 1 %d\n", second*(g.scrapes/3))
+		fmt.Fprintf(&b, "wandering 1 %d\n", second*(g.scrapes+g.IntN(4)))
+	}
+	b.WriteString("# TYPE h histogram\nh_bucket{le=\"0.5\"} 1\nh_bucket{le=\"1.0\"} 1\nh_bucket{le=\"+Inf\"} 2\nh_sum 3\nh_count 2\nplain 1\nfrom_the_future 1 99999999999999\n")
 	if !isOpenMetrics {
 		return text(b.String())
 	}

@@ -43,7 +43,7 @@ func runGleaner(t *testing.T, r *run) {
 	out := &sink{t: t, record: r.record, points: map[uint64][]point{}}
 	group.SetOutputs(labels.EmptyLabels(), []scrape.Output{{Sink: out, MaxSamples: 50, Exemplars: true, Histograms: true}})
 	pool := group.NewPool("j")
-	require.NoError(t, pool.Configure(scrape.Job{Config: load(t, r.Job).ScrapeConfigs[0]}))
+	require.NoError(t, pool.Configure(scrape.Job{Config: load(t, r.Job).ScrapeConfigs[0], NormalizeBounds: r.NormalizeBounds}))
 	pool.Update(0, []*targetgroup.Group{r.group})
 
 	ctx, cancel := context.WithCancel(t.Context())

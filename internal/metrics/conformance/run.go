@@ -175,6 +175,7 @@ func (r *run) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	_, _ = w.Write(s.answer.Body) // The loop may have given up.
 }
 
+// reportOf names a point of the loop's own. A target that exposes an up of its own must give it a serial.
 func reportOf(p point) string {
 	name := p.labels.Get(model.MetricNameLabel)
 	if (name == "up" && !p.labels.Has("serial")) || strings.HasPrefix(name, "scrape_") {
@@ -198,25 +199,24 @@ func (r *run) record(points []point) {
 	s := p.scrapes[len(p.scrapes)-1]
 	s.up = up.value == "1"
 	for _, point := range points {
-		s.add(point, up.at)
+		s.add(point, up.at, r.NormalizeBounds)
 	}
 }
 
-func (s *scraped) add(p point, now int64) {
+func (s *scraped) add(p point, now int64, exactBounds bool) {
 	kind := ordinary
 	switch {
 	case p.value == staleValue:
 		kind = stale
 	case reportOf(p) == "scrape_series_added":
 		kind = added
-	default:
+	}
+	if !exactBounds && (kind == stale || !s.answer.isProtobuf()) {
 		for _, name := range boundNames {
-			if bound := p.labels.Get(name); bound != "" {
+			if bound := p.labels.Get(name); bound != "" && kind != stale {
 				s.bounds[name+`="`+bound+`"`] = true
 			}
 		}
-	}
-	if kind == stale || !s.answer.isProtobuf() {
 		p.labels = respellBounds(p.labels)
 	}
 	// The two loops have different phases, so times on the fake clock are given from the scrape's.
