@@ -110,6 +110,9 @@ type GrafanaAgentSpec struct {
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 	// Runtime class of the pods.
 	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
+
+	// Undecodable says why the stored spec could not be read, in which case all else is empty.
+	Undecodable string `json:"-"`
 }
 
 // APIServer is the address of a Kubernetes API and how to authenticate to it.

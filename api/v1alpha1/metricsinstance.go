@@ -63,6 +63,9 @@ type MetricsInstanceSpec struct {
 	MinWALTime string `json:"minWALTime,omitempty"`
 	// No effect: samples leave the disk once delivered.
 	WALTruncateFrequency string `json:"walTruncateFrequency,omitempty"`
+
+	// Undecodable says why the stored spec could not be read, in which case all else is empty.
+	Undecodable string `json:"-"`
 }
 
 // MetricsInstanceStatus sums up what each agent made of a MetricsInstance.

@@ -54,6 +54,8 @@ type Rejection struct {
 	Name string `json:"name"`
 	// The generation that was rejected.
 	Generation int64 `json:"generation,omitempty"`
+	// Set if only this part of the object was rejected.
+	Part string `json:"part,omitempty"`
 	// The field at fault and the remedy.
 	Message string `json:"message"`
 	// Whether an earlier version of the object still runs.

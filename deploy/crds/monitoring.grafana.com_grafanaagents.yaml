@@ -7590,6 +7590,9 @@ spec:
                     namespace:
                       description: The object's namespace.
                       type: string
+                    part:
+                      description: Set if only this part of the object was rejected.
+                      type: string
                   required:
                   - kind
                   - message

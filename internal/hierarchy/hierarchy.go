@@ -3,6 +3,7 @@ package hierarchy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -33,7 +34,7 @@ type Tree struct {
 type Instance struct {
 	*v1alpha1.MetricsInstance
 	Monitors []Selected
-	// Err is set, and Monitors empty, when one of the instance's selectors is invalid.
+	// Err is set, and Monitors empty, when the instance's selectors are invalid or unreadable.
 	Err error
 }
 
@@ -45,6 +46,9 @@ type Selected struct {
 
 // Resolve applies the selectors of an agent and its instances. It fails only on the agent's own.
 func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
+	if fault := agent.Spec.Undecodable; fault != "" {
+		return nil, errors.New(fault)
+	}
 	metrics := agent.Spec.Metrics
 	selects, err := objects.matcher(agent.Namespace, selectors{"spec.metrics.instance", metrics.InstanceSelector, metrics.InstanceNamespaceSelector})
 	if err != nil {
@@ -75,6 +79,9 @@ func CheckSelectors(instance *v1alpha1.MetricsInstance) error {
 }
 
 func (o Objects) monitorsOf(instance *v1alpha1.MetricsInstance) ([]Selected, error) {
+	if fault := instance.Spec.Undecodable; fault != "" {
+		return nil, errors.New(fault)
+	}
 	var selected []Selected
 	for _, kind := range MonitorKinds {
 		selects, err := o.matcher(instance.Namespace, monitorSelectors(instance)[kind.Name])

@@ -36,6 +36,8 @@ type Reviewer struct {
 
 	mu      sync.Mutex
 	answers map[Permission]answer
+	// asking counts the questions under way, whose answers are void if epoch moves meanwhile.
+	asking, epoch int
 }
 
 type answer struct {
@@ -45,8 +47,6 @@ type answer struct {
 
 // Allowed asks about the whole cluster first, since one yes there settles every namespace.
 func (r *Reviewer) Allowed(ctx context.Context, permission Permission) (bool, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	everywhere := permission
 	everywhere.Namespace = metav1.NamespaceAll
 	if allowed, err := r.recall(ctx, everywhere); allowed || err != nil {
@@ -60,15 +60,40 @@ func (r *Reviewer) Allowed(ctx context.Context, permission Permission) (bool, er
 func (r *Reviewer) Forget(namespace string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.epoch++
 	before := len(r.answers)
 	maps.DeleteFunc(r.answers, func(p Permission, _ answer) bool { return namespace == metav1.NamespaceAll || p.Namespace == namespace })
-	return len(r.answers) < before
+	return len(r.answers) < before || r.asking > 0
 }
 
 func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if known, ok := r.answers[p]; ok && time.Now().Before(known.expires) {
 		return known.allowed, nil
 	}
+	epoch := r.epoch
+	r.asking++
+	r.mu.Unlock()
+	allowed, err := r.ask(ctx, p)
+	r.mu.Lock()
+	r.asking--
+	if err != nil || epoch != r.epoch {
+		return allowed, err
+	}
+
+	lifetime := DeniedFor
+	if allowed {
+		lifetime = allowedFor
+	}
+	if r.answers == nil {
+		r.answers = map[Permission]answer{}
+	}
+	r.answers[p] = answer{allowed: allowed, expires: time.Now().Add(lifetime)}
+	return allowed, nil
+}
+
+func (r *Reviewer) ask(ctx context.Context, p Permission) (bool, error) {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User:   "system:serviceaccount:" + p.Account.Namespace + ":" + p.Account.Name,
 		Groups: []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.Account.Namespace},
@@ -79,13 +104,5 @@ func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
 	if err := r.Client.Create(ctx, review); err != nil {
 		return false, fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.Account, p.Verb, p.Resource, err)
 	}
-	lifetime := DeniedFor
-	if review.Status.Allowed {
-		lifetime = allowedFor
-	}
-	if r.answers == nil {
-		r.answers = map[Permission]answer{}
-	}
-	r.answers[p] = answer{allowed: review.Status.Allowed, expires: time.Now().Add(lifetime)}
 	return review.Status.Allowed, nil
 }

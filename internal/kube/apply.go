@@ -53,9 +53,20 @@ type objectID struct {
 
 // settled is a version of an object that is known to match what was wanted.
 type settled struct {
-	wanted     client.Object
-	version    string
-	generation int64
+	wanted  client.Object
+	version string
+	applied Applied
+}
+
+// Applied identifies an object's state after a change, which a cache may not show yet.
+type Applied struct {
+	UID        types.UID
+	Generation int64
+}
+
+// SeenIn reports whether a cached object is that object, at that generation or a later one.
+func (a Applied) SeenIn(cached metav1.Object) bool {
+	return cached.GetUID() == a.UID && cached.GetGeneration() >= a.Generation
 }
 
 // Change is one object to apply.
@@ -68,23 +79,24 @@ type Change struct {
 	BeforeUpdate func(live client.Object) error
 }
 
-// Apply makes the change if it is needed, and returns the object's generation.
-func (a *Applier) Apply(ctx context.Context, change Change) (int64, error) {
+// Apply makes the change if it is needed.
+func (a *Applier) Apply(ctx context.Context, change Change) (Applied, error) {
 	id := idOf(change.Wanted)
 	if known, ok := a.settled[id]; ok && reflect.DeepEqual(known.wanted, change.Wanted) {
 		if order, err := resourceversion.CompareResourceVersion(change.CachedVersion, known.version); err == nil && order <= 0 {
-			return known.generation, nil
+			return known.applied, nil
 		}
 	}
 	result, err := a.converge(ctx, change)
 	if err != nil {
-		return 0, fmt.Errorf("%s %s: %w", id.kind.Name(), id.key.Name, err)
+		return Applied{}, fmt.Errorf("%s %s: %w", id.kind.Name(), id.key.Name, err)
 	}
 	if a.settled == nil {
 		a.settled = map[objectID]settled{}
 	}
-	a.settled[id] = settled{wanted: change.Wanted, version: result.GetResourceVersion(), generation: result.GetGeneration()}
-	return result.GetGeneration(), nil
+	applied := Applied{UID: result.GetUID(), Generation: result.GetGeneration()}
+	a.settled[id] = settled{wanted: change.Wanted, version: result.GetResourceVersion(), applied: applied}
+	return applied, nil
 }
 
 // Delete removes that very object, and not a later one of the same name.

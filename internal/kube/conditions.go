@@ -1,9 +1,12 @@
 package kube
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -39,6 +42,21 @@ func SetConditions(into *[]metav1.Condition, generation int64, conditions ...met
 		condition.ObservedGeneration, condition.Message = generation, Shorten(condition.Message)
 		meta.SetStatusCondition(into, condition)
 	}
+}
+
+// Steady returns an error's text with the API server's causes in order. They come in that of a map,
+// and a status that changed with each try would bring on the next.
+func Steady(err error) string {
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsInvalid(err) || refusal.ErrStatus.Details == nil || len(refusal.ErrStatus.Details.Causes) < 2 {
+		return err.Error()
+	}
+	var causes []string
+	for _, cause := range refusal.ErrStatus.Details.Causes {
+		causes = append(causes, cause.Field+": "+cause.Message)
+	}
+	slices.Sort(causes)
+	return strings.Replace(err.Error(), refusal.Error(), strings.Join(causes, "; "), 1)
 }
 
 // Shorten bounds a message, which may repeat a user's text of any length.

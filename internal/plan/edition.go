@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -147,6 +146,5 @@ func (b bucket) holds(units Units) bool {
 }
 
 func bucketOf(unit string, count int) uint64 {
-	group, _, _ := strings.Cut(unit, "@")
-	return xxhash.Sum64String(group) % uint64(count)
+	return xxhash.Sum64String(unit) % uint64(count)
 }

@@ -19,7 +19,6 @@ const (
 )
 
 // Units are the parts of a plan, by name. What a unit holds is up to the kind of collector.
-// Names that agree up to an "@" share a bucket.
 type Units map[string]json.RawMessage
 
 // Name is the name of a plan's index Secret, from which its other names derive.

@@ -61,9 +61,8 @@ func reader(stored map[string][]byte) func(string) []byte {
 
 func TestEditResealsOneBucket(t *testing.T) {
 	units := noiseUnits(100, 10)
-	units["monitor@a"], units["monitor@b"] = noise(1, 10), noise(1, 10)
 	first := next(t, Empty("p", NewKey()), units)
-	units["monitor@a"], units["monitor@b"] = noise(2, 10), noise(2, 10)
+	units["unit-7"] = noise(0, 10)
 
 	before, after := byName(first), byName(next(t, first, units))
 	maps.DeleteFunc(after, func(name string, sealed []byte) bool { return string(before[name]) == string(sealed) })

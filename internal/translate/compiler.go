@@ -71,7 +71,7 @@ func (p *pass) instance(instance hierarchy.Instance) InstanceResult {
 	if instance.Err != nil {
 		p.keepMonitors(&result, name, within)
 	}
-	for _, monitor := range instance.Monitors {
+	for _, monitor := range withinReach(&result, self, within, instance.Monitors) {
 		p.monitor(&result, monitor, name, within, taken)
 	}
 	slices.SortStableFunc(result.Rejected, func(a, b Rejection) int {
@@ -89,6 +89,7 @@ func (p *pass) additional(result *InstanceResult, self subject, within scope) ma
 		return nil
 	}
 	name := "additional/" + self.key()
+	self.part = "its additionalScrapeConfigs"
 	outcome := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
 		unit.Additional = r.additional(selector, p.timing)
 	})
@@ -102,7 +103,7 @@ func (p *pass) additional(result *InstanceResult, self subject, within scope) ma
 
 func (p *pass) monitor(result *InstanceResult, monitor hierarchy.Selected, instance string, within scope, taken map[string]bool) {
 	self := subject{kind: monitor.Kind, Object: monitor.Monitor}
-	if err := cmp.Or(p.consent(monitor.Namespace), confine(result.Instance, within.instanceID, monitor.Namespace)); err != nil {
+	if err := p.consent(monitor.Namespace); err != nil {
 		result.reject(self, err, false)
 		return
 	}
@@ -151,6 +152,6 @@ func (p *pass) include(result *InstanceResult, name string, self subject, outcom
 func (r *InstanceResult) reject(self subject, err error, lastGoodRunning bool) {
 	r.Rejected = append(r.Rejected, Rejection{UID: self.GetUID(), Rejection: v1alpha1.Rejection{
 		Kind: self.kind, Namespace: self.GetNamespace(), Name: self.GetName(), Generation: self.GetGeneration(),
-		Message: err.Error(), LastGoodRunning: lastGoodRunning,
+		Part: self.part, Message: err.Error(), LastGoodRunning: lastGoodRunning,
 	}})
 }

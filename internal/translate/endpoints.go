@@ -2,6 +2,8 @@ package translate
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -138,7 +140,13 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	job.HTTP.TLS, job.HTTP.Proxy = m.tls(at.Child("tlsConfig"), from.TLSConfig), m.proxy(at, from.ProxyConfig)
 	m.tokenFile(at.Child("bearerTokenFile"), &job.HTTP, from.BearerTokenFile) //nolint:staticcheck // Deprecated, and in many manifests.
 
+	m.notExpanded(at.Child("path"), from.Path)
+	m.notExpanded(at.Child("params"), slices.Concat(slices.Collect(maps.Values(from.Params))...)...)
+
 	portLabel, port := portOf(from, set.portLabel)
+	if port != regexp.QuoteMeta(port) {
+		m.note(at.Child("port"), "matches nothing: it is a port's name, not a regular expression; list each port as an endpoint")
+	}
 	if port != "" {
 		job.TargetRules = append(job.TargetRules, keepEqual(portLabel, port))
 	}

@@ -87,15 +87,6 @@ func (r *reader) oauth2(at *field.Path, from *promv1.OAuth2) *metricsplan.OAuth2
 	}
 }
 
-// url checks an address, unless only the collector's environment can complete it.
-func (r *reader) url(at *field.Path, text string) string {
-	if !r.expandable(at, text) {
-		_, err := metricsplan.ParseURL(text, "http", "https")
-		r.check(at, err)
-	}
-	return text
-}
-
 func (r *reader) proxy(at *field.Path, from promv1.ProxyConfig) metricsplan.Proxy {
 	proxy := metricsplan.Proxy{
 		URL:             ptr.Deref(from.ProxyURL, ""),

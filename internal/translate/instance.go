@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"golang.org/x/net/http/httpguts"
@@ -23,6 +24,10 @@ import (
 // maxDestinations is far above real use. Each destination has a queue on the shared volume.
 const maxDestinations = 64
 
+// tenantFlushDeadline bounds what a tenant's dead store costs everyone: a stopping pod scrapes
+// nothing while it drains.
+const tenantFlushDeadline = 10 * time.Second
+
 func (r *reader) instance(from *v1alpha1.MetricsInstance, rules *rules) *metricsplan.Instance {
 	spec := &from.Spec
 	instance := &metricsplan.Instance{
@@ -30,6 +35,12 @@ func (r *reader) instance(from *v1alpha1.MetricsInstance, rules *rules) *metrics
 		MaxAge:               r.duration(specPath.Child("maxWALTime"), spec.MaxWALTime),
 		FlushDeadline:        r.duration(specPath.Child("remoteFlushDeadline"), spec.RemoteFlushDeadline),
 		WriteStaleOnShutdown: ptr.Deref(spec.WriteStaleOnShutdown, false),
+	}
+	if !r.trust.trusted {
+		if instance.FlushDeadline > tenantFlushDeadline {
+			r.note(specPath.Child("remoteFlushDeadline"), fmt.Sprintf("is cut to %s, as the instance is not trusted", tenantFlushDeadline))
+		}
+		instance.FlushDeadline = min(instance.FlushDeadline, tenantFlushDeadline)
 	}
 	const deliveredSamplesLeave = "has no effect: samples leave the disk once delivered"
 	if spec.MinWALTime != "" {
@@ -41,7 +52,9 @@ func (r *reader) instance(from *v1alpha1.MetricsInstance, rules *rules) *metrics
 
 	switch {
 	case len(spec.RemoteWrite) > 0:
-		instance.Untrusted = !r.trust.trusted
+		if instance.Untrusted = !r.trust.trusted; instance.Untrusted {
+			instance.FlushDeadline = cmp.Or(instance.FlushDeadline, tenantFlushDeadline)
+		}
 		instance.Destinations = r.destinations(specPath.Child("remoteWrite"), spec.RemoteWrite)
 	case len(rules.metrics.RemoteWrite) > 0:
 		// These are the agent's own, so its namespace and its trust apply.
@@ -107,7 +120,7 @@ func (r *reader) destination(at *field.Path, from *v1alpha1.RemoteWrite) metrics
 	}
 	if r.sound() {
 		example := destination
-		example.URL, example.HTTP = exampleURL(example.URL), exampleHTTP(example.HTTP)
+		example.URL, example.HTTP = r.exampleURL(example.URL), r.exampleHTTP(example.HTTP)
 		if example.TenantHeader != "" {
 			example.Headers = labels.Merge(example.Headers, labels.Set{example.TenantHeader: "tenant"}) // It may be a reserved one.
 		}
@@ -182,7 +195,7 @@ func (r *reader) additional(selector *corev1.SecretKeySelector, timing metricspl
 	if !r.sound() || r.unknown {
 		return &metricsplan.Additional{Timing: timing}
 	}
-	if _, err := additional.Jobs(exampleShard); err != nil {
+	if _, err := r.additionalJobs(additional); err != nil {
 		r.fail(at, "key %q of Secret %s/%s: %v", selector.Key, r.namespace, selector.Name, err)
 	}
 	if bytes.Contains(text, []byte("/var/lib/grafana-agent/secrets/")) {

@@ -24,7 +24,7 @@ func TestExternalLabels(t *testing.T) {
 }
 
 func TestDestination(t *testing.T) {
-	o := newCluster(t).compile(setup{instance: `maxWALTime: 1.5h, remoteFlushDeadline: 5s, writeStaleOnShutdown: true, minWALTime: 1m,
+	o := newCluster(t).compile(setup{agent: `containers: [{name: grafana-agent, envFrom: [{}]}]`, instance: `maxWALTime: 1.5h, remoteFlushDeadline: 5s, writeStaleOnShutdown: true, minWALTime: 1m,
   remoteWrite: [{url: "https://${STORE}/push", name: a, messageVersion: V2.0, remoteTimeout: 3s, headers: {X-Scope-OrgID: "$(SHARD)"}, ` + basicAuth + `, metadataConfig: {},
     writeRelabelConfigs: [{action: labeldrop, regex: a}], queueConfig: {maxShards: 2, maxSamplesPerSend: 9, minBackoff: 10s, capacity: 5}}]`})
 	require.Empty(t, o.faults)
@@ -41,8 +41,8 @@ func TestDestination(t *testing.T) {
 	assert.EqualValues(t, "hunter2", write.HTTPClientConfig.BasicAuth.Password)
 	assert.Len(t, write.WriteRelabelConfigs, 1)
 	assert.EqualValues(t, "io.prometheus.write.v2.Request", write.ProtobufMessage)
-	require.Len(t, o.Notes, 3)
-	for _, field := range []string{"minWALTime", "queueConfig.capacity", "url names a variable that is not set"} {
+	require.Len(t, o.Notes, 2)
+	for _, field := range []string{"minWALTime", "queueConfig.capacity"} {
 		assert.Contains(t, fmt.Sprint(o.Notes), field)
 	}
 }
@@ -60,6 +60,7 @@ func TestInstanceMistakes(t *testing.T) {
 		`remoteWrite: [{url: "http://a"}, {url: "http://a"}]`: "spec.remoteWrite[1]: repeats",
 		destination(`headers: {Authorization: x}`):            "authorization header",
 		destination(`tenantRouting: {header: Host}`):          "reserved header",
+		`remoteWrite: [{url: "${UNSET}"}]`:                    "set it in the grafana-agent container's env",
 		destination(`headers: {"a b": x}`):                    "headers[a b]",
 		destination(`bearerToken: x, ` + basicAuth):           "at most one",
 		destination(`sigv4: {accessKey: ` + userRef + `}`):    "sigv4: set both",
@@ -85,6 +86,7 @@ func TestAdditionalScrapeConfigs(t *testing.T) {
 	assert.Contains(t, o.faults, `spec.additionalScrapeConfigs: key "jobs" of Secret home/extra`)
 	assert.Equal(t, "- job_name: a", o.additional.Additional.YAML)
 	assert.NotNil(t, o.monitor)
+	assert.NotEmpty(t, o.Rejected[0].Part)
 
 	c.secrets["home/extra/jobs"] = "- job_name: serviceMonitor/home/app/0"
 	o = c.compile(s)
@@ -98,4 +100,19 @@ func TestBrokenSelectorKeepsMonitors(t *testing.T) {
 	broken := c.compile(setup{instance: `probeSelector: {matchLabels: {"a b": c}}`})
 	assert.True(t, broken.Rejected[0].LastGoodRunning)
 	assert.Equal(t, good.monitor, broken.monitor)
+}
+
+func TestVariablesAreJudgedAsThePodHasThem(t *testing.T) {
+	c := newCluster(t)
+	c.secrets["home/extra/jobs"] = "- job_name: a\n  scrape_interval: ${PLAIN}\n  sample_limit: ${OPAQUE}"
+	o := c.compile(setup{
+		agent:    `containers: [{name: grafana-agent, env: [{name: PLAIN, value: 30s}, {name: OPAQUE, valueFrom: {}}]}]`,
+		instance: `additionalScrapeConfigs: {name: extra, key: jobs}, remoteWrite: [{url: "${OPAQUE}", headers: {A: "${UNSET}", B: "${UNSET:-x}"}}]`,
+		monitor:  endpoint(`port: ".*", relabelings: [{action: keep, regex: "$(SHARD)"}]`),
+	})
+	require.Empty(t, o.faults)
+	require.Len(t, o.Notes, 3)
+	for _, note := range []string{"headers[A] names a variable that is not set", "port matches nothing", "regex names a variable"} {
+		assert.Contains(t, fmt.Sprint(o.Notes), note)
+	}
 }

@@ -53,7 +53,7 @@ func (p *pass) translate(name string, self subject, within scope, fill func(*rea
 		outcome.encoded, unit = p.lastGood(name, unit)
 	}
 	if unit != nil {
-		outcome.describe(unit)
+		outcome.describe(unit, r)
 	}
 	p.memos[name] = outcome
 	return outcome
@@ -80,7 +80,7 @@ func (p *pass) lastGood(name string, rejected *metricsplan.Unit) (json.RawMessag
 	return encoded, unit
 }
 
-func (m *memo) describe(unit *metricsplan.Unit) {
+func (m *memo) describe(unit *metricsplan.Unit, r *reader) {
 	if unit.Instance != nil {
 		m.scope = scopeOf(unit)
 	}
@@ -93,9 +93,6 @@ func (m *memo) describe(unit *metricsplan.Unit) {
 		}
 	}
 	if unit.Additional != nil {
-		jobs, _ := unit.Additional.Jobs(exampleShard) // It passed before it was published.
-		for _, job := range jobs {
-			m.jobs = append(m.jobs, job.Config.JobName)
-		}
+		m.jobs, _ = r.additionalJobs(unit.Additional) // Its faults have been reported.
 	}
 }

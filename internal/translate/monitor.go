@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ import (
 
 // maxEndpoints is far above real use. Each endpoint is a job with its own copy of the credentials.
 const maxEndpoints = 500
+
+// hugeQuantity finds an exponent that would keep the decoder of quantities busy for hours.
+var hugeQuantity = regexp.MustCompile(`"nativeHistogramMinBucketFactor":\s*"[^"]*[eE][-+]?\d{3}`)
 
 // monitorReader translates one ServiceMonitor, PodMonitor or Probe.
 type monitorReader struct {
@@ -44,6 +48,10 @@ func (r *reader) monitor(monitor hierarchy.Selected, agent *rules, within scope)
 func decodeThen[Spec any](r *reader, encoded json.RawMessage, translate func(*Spec) []metricsplan.Job) []metricsplan.Job {
 	if len(encoded) == 0 {
 		r.fail(specPath, "is required")
+		return nil
+	}
+	if hugeQuantity.Match(encoded) {
+		r.fail(specPath.Child("nativeHistogramMinBucketFactor"), "is out of range: write a plain number such as 1.1")
 		return nil
 	}
 	var spec Spec
@@ -87,7 +95,7 @@ func (m monitorReader) finish(at *field.Path, job metricsplan.Job) metricsplan.J
 	}
 	if m.sound() {
 		example := job
-		example.HTTP = exampleHTTP(job.HTTP)
+		example.HTTP = m.exampleHTTP(job.HTTP)
 		_, err := example.Config(nil)
 		m.check(at, err)
 	}

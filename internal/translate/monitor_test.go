@@ -46,6 +46,10 @@ func TestTargetLabels(t *testing.T) {
 			setup: setup{monitor: `jobLabel: absent, ` + endpoint(`relabelings: [{sourceLabels: [pod], targetLabel: z, replacement: "", action: Replace}]`)},
 			want:  start + fmt.Sprintf(pod, "cart") + `, z="cart-1"}`,
 		},
+		"doubled dollar": {
+			setup: setup{monitorIn: "team", monitor: endpoint(`relabelings: [{sourceLabels: [pod], targetLabel: z, replacement: "$${1}/$$1"}]`)},
+			want:  start + fmt.Sprintf(pod, "cart") + `, z="cart-1/cart-1"}`,
+		},
 		"node": {
 			discovered: map[string]string{"@service_name": "kubelet", "@endpoint_address_target_kind": "Node", "@endpoint_address_target_name": "n1"},
 			want:       `{instance="192.0.2.1:80", job="kubelet", node="n1", service="kubelet"}`,
@@ -181,6 +185,7 @@ func TestMonitorMistakes(t *testing.T) {
 		{"", endpoint("") + ", namespaceSelector: {matchNames: ['']}", "spec.namespaceSelector.matchNames[0]"},
 		{"", "endpoints: [" + strings.Repeat("{}, ", 501) + "]", "keep at most 500"},
 		{"Probe", "prober: {url: 'http://prober'}, targets: {ingress: {}}", "spec.prober.url"},
+		{"", `nativeHistogramMinBucketFactor: "1e-2000000000"`, "is out of range"},
 		{"Probe", "prober: {url: prober}", "spec.targets: is empty"},
 	} {
 		o := newCluster(t).compile(setup{kind: test.kind, monitor: test.spec})

@@ -33,6 +33,7 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metr
 			Separator: ptr.Deref(config.Separator, ""), Replacement: ptr.Deref(config.Replacement, ""),
 			Modulus: uint64(r.count(at.Index(i).Child("modulus"), config.Modulus)),
 		}
+		r.notExpanded(at.Index(i).Child("regex"), config.Regex)
 		for _, name := range config.SourceLabels {
 			rule.Source = append(rule.Source, r.labelName(at.Index(i).Child("sourceLabels"), string(name)))
 		}
@@ -64,9 +65,8 @@ func (r *reader) copyLabels(at *field.Path, object string, labels []string) []me
 	return rules
 }
 
-// setLabel sets a label to text, in which a dollar sign refers to nothing.
 func setLabel(name, text string) metricsplan.Rule {
-	return metricsplan.Rule{Target: name, Replacement: strings.ReplaceAll(text, "$", "$$")}
+	return metricsplan.Rule{Target: name, Text: text}
 }
 
 func keepEqual(label, text string) metricsplan.Rule {

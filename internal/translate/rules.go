@@ -103,7 +103,7 @@ func (r *reader) apiServer(from *v1alpha1.APIServer) *metricsplan.APIServer {
 	}
 	at := specPath.Child("apiServer")
 	host := from.Host
-	if !strings.Contains(host, "://") && !metricsplan.HasVariable(host) {
+	if !strings.Contains(host, "://") && len(metricsplan.Variables(host)) == 0 {
 		host = "https://" + host
 	}
 	server := &metricsplan.APIServer{

@@ -10,6 +10,8 @@ import (
 type subject struct {
 	kind string
 	metav1.Object
+	// part is set where only that much of the object is at stake.
+	part string
 }
 
 // key names the object's unit. A monitor has one for each instance: its key, "@", the instance's.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -39,7 +40,7 @@ func (p *pass) consent(namespace string) error {
 		return nil
 	}
 	return fmt.Errorf("an agent selects only from namespaces in which it may list pods: grant that in %s to ServiceAccount %s/%s",
-		namespace, p.agent.Namespace, workload.ServiceAccount(p.agent))
+		namespace, p.agent.Namespace, workload.ServiceAccount(p.agent.Spec.ServiceAccountName))
 }
 
 // scope is what an instance, as it runs, means for its monitors.
@@ -74,12 +75,17 @@ func (r *rules) instanceID(instance *v1alpha1.MetricsInstance) string {
 
 func isConfined(instanceID string) bool { return strings.HasSuffix(instanceID, confinedSuffix) }
 
-func confine(instance *v1alpha1.MetricsInstance, instanceID, monitorNamespace string) error {
-	if !isConfined(instanceID) || monitorNamespace == instance.Namespace {
-		return nil
+// withinReach leaves out the monitors that a confined instance may not have. The fault is the
+// instance's, so their owners are not told.
+func withinReach(result *InstanceResult, self subject, within scope, monitors []hierarchy.Selected) []hierarchy.Selected {
+	foreign := func(monitor hierarchy.Selected) bool { return monitor.Namespace != self.GetNamespace() }
+	if !isConfined(within.instanceID) || !slices.ContainsFunc(monitors, foreign) {
+		return monitors
 	}
-	return fmt.Errorf("MetricsInstance %s/%s has its own remoteWrite and is not trusted, so it may select only in its own namespace: narrow its namespace selectors, or %s",
-		instance.Namespace, instance.Name, trustRemedy)
+	self.part = "its selection in other namespaces"
+	result.reject(self, fmt.Errorf(
+		"spec.remoteWrite: an untrusted instance that has one may select only in its own namespace: narrow its namespace selectors, or %s", trustRemedy), false)
+	return slices.DeleteFunc(slices.Clone(monitors), foreign)
 }
 
 // needTrust refuses a field to untrusted objects.

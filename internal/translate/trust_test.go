@@ -2,6 +2,7 @@ package translate_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -113,4 +114,19 @@ func TestTenantsCannotSteerTenantRouting(t *testing.T) {
 	o := c.compile(wide)
 	assert.Contains(t, o.faults, "spec.namespaceSelector: would let this monitor choose")
 	assert.Nil(t, o.monitor, "nor does its earlier version go on")
+}
+
+func TestTenantCannotHoldUpAStoppingPod(t *testing.T) {
+	for _, spec := range []string{destination(""), destination("") + ", remoteFlushDeadline: 2h", "remoteFlushDeadline: 2h"} {
+		o := newCluster(t).compile(setup{instanceIn: "team", monitorIn: "team", instance: spec})
+		assert.Equal(t, 10*time.Second, o.instance.Instance.FlushDeadline, spec)
+	}
+}
+
+func TestOverreachIsTheInstancesFault(t *testing.T) {
+	o := newCluster(t).compile(setup{instanceIn: "team", instance: destination("")})
+	require.Len(t, o.Rejected, 1)
+	assert.Equal(t, "MetricsInstance", o.Rejected[0].Kind)
+	assert.True(t, o.Running)
+	assert.Nil(t, o.monitor)
 }

@@ -1,8 +1,9 @@
 package translate
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -11,44 +12,114 @@ import (
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-var alwaysSet = []string{
-	metricsplan.ShardVariable, metricsplan.ShardsVariable, metricsplan.OrdinalVariable, "POD_NAME", "HOSTNAME", "AGENT_DEPLOY_MODE",
+// builtIn holds an example of each variable that every collector has.
+var builtIn = map[string]string{
+	metricsplan.ShardVariable: "0", metricsplan.ShardsVariable: "1", metricsplan.OrdinalVariable: "0",
+	"POD_NAME": "pod-0", "HOSTNAME": "pod-0", "AGENT_DEPLOY_MODE": "operator",
 }
 
-// expandable reports whether text names a variable of the collector's environment.
-func (r *reader) expandable(at *field.Path, text string) bool {
-	if !metricsplan.HasVariable(text) {
-		return false
+// variable is what the agent's spec tells of one in the collector's environment.
+type variable struct {
+	value string
+	// set is true if it may be. Opaque is true if only the pod will know its value.
+	set, opaque bool
+}
+
+func (r *reader) variable(name string) variable {
+	if value, ok := builtIn[name]; ok {
+		return variable{value: value, set: true}
+	}
+	// Kubernetes adds the addresses of Services.
+	opaque := strings.HasSuffix(name, "_SERVICE_HOST") || strings.Contains(name, "_SERVICE_PORT")
+	for _, container := range r.agentSpec.Containers {
+		if container.Name != workload.ContainerName {
+			continue
+		}
+		if i := slices.IndexFunc(container.Env, func(v corev1.EnvVar) bool { return v.Name == name }); i >= 0 {
+			declared := container.Env[i]
+			return variable{value: declared.Value, set: true, opaque: declared.ValueFrom != nil || strings.Contains(declared.Value, "$(")}
+		}
+		opaque = opaque || len(container.EnvFrom) > 0
+	}
+	return variable{set: opaque, opaque: opaque}
+}
+
+// exampleEnv stands in for a collector's environment, with a guess for each opaque variable.
+func (r *reader) exampleEnv(guess string) metricsplan.Env {
+	return func(name string) (string, bool) {
+		v := r.variable(name)
+		if v.opaque {
+			return guess, true
+		}
+		return v.value, v.set
+	}
+}
+
+// expandable checks text that the collector will expand.
+func (r *reader) expandable(at *field.Path, text string) {
+	if len(metricsplan.Variables(text)) == 0 {
+		return
 	}
 	r.needTrust(at, "reads the collector's environment")
-	// Only a note: a webhook may yet add the variable to the pod.
-	if metricsplan.HasVariable(metricsplan.Env(r.declared).Expand(text)) {
-		r.note(at, fmt.Sprintf("names a variable that is not set, and so stays as written: set it in the %s container's env", workload.ContainerName))
+	env := r.exampleEnv("")
+	if everySet := metricsplan.Env(func(name string) (string, bool) {
+		value, _ := env(name)
+		return value, true
+	}); everySet.Expand(text) != env.Expand(text) {
+		r.note(at, "names a variable that is not set, and so stays as written: "+declareRemedy)
 	}
-	return true
 }
 
-func (r *reader) declared(name string) (string, bool) {
-	sets := func(c corev1.Container) bool {
-		return c.Name == workload.ContainerName &&
-			(len(c.EnvFrom) > 0 || slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == name }))
+const declareRemedy = "set it in the " + workload.ContainerName + " container's env"
+
+// notExpanded notes a variable in a field where the Grafana Agent replaced it and Gleaner does not.
+func (r *reader) notExpanded(at *field.Path, texts ...string) {
+	if slices.ContainsFunc(texts, func(text string) bool { return len(metricsplan.Variables(text)) > 0 }) {
+		r.note(at, "names a variable, and none is expanded here: write the value out")
 	}
-	return "", slices.Contains(alwaysSet, name) || slices.ContainsFunc(r.agentSpec.Containers, sets)
 }
 
-// exampleShard stands in for a collector's environment.
-var exampleShard = metricsplan.Env(nil).
-	With(metricsplan.ShardVariable, "0").With(metricsplan.ShardsVariable, "1").With(metricsplan.OrdinalVariable, "0")
-
-// exampleURL stands in for an address that only the collector's environment can complete.
-func exampleURL(text string) string {
-	if metricsplan.HasVariable(text) {
-		return "http://example.invalid"
+// url checks an address as the collector will see it.
+func (r *reader) url(at *field.Path, text string) string {
+	r.expandable(at, text)
+	_, err := metricsplan.ParseURL(r.exampleURL(text), "http", "https")
+	if err != nil && len(metricsplan.Variables(text)) > 0 {
+		r.fail(at, "with its variables expanded it %v: if one is missing, %s", err, declareRemedy)
+	} else {
+		r.check(at, err)
 	}
 	return text
 }
 
-func exampleHTTP(client metricsplan.HTTP) metricsplan.HTTP {
-	client.Proxy.URL = exampleURL(client.Proxy.URL)
+// exampleURL expands an address, or stands in for one that only the pod can complete.
+func (r *reader) exampleURL(text string) string {
+	if slices.ContainsFunc(metricsplan.Variables(text), func(name string) bool { return r.variable(name).opaque }) {
+		return "http://example.invalid"
+	}
+	return r.exampleEnv("").Expand(text)
+}
+
+func (r *reader) exampleHTTP(client metricsplan.HTTP) metricsplan.HTTP {
+	client.Proxy.URL = r.exampleURL(client.Proxy.URL)
+	if client.OAuth2 != nil {
+		client.OAuth2 = new(*client.OAuth2)
+		client.OAuth2.Proxy.URL = r.exampleURL(client.OAuth2.Proxy.URL)
+	}
 	return client
+}
+
+// additionalJobs validates a list of scrape configurations. An opaque variable could hold text, a
+// number or a duration, so the list passes if any such guess makes it.
+func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []string, err error) {
+	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
+		jobs, guessErr := additional.Jobs(r.exampleEnv(guess))
+		if guessErr == nil {
+			for _, job := range jobs {
+				names = append(names, job.Config.JobName)
+			}
+			return names, nil
+		}
+		err = cmp.Or(err, guessErr)
+	}
+	return nil, err
 }

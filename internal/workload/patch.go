@@ -70,7 +70,7 @@ func (b *builder) withoutOldAgent(field string, patch corev1.Container) corev1.C
 		b.note("%s.args are set aside: the collector does not take the Grafana Agent's arguments", field)
 	}
 	patch.Command, patch.Args = nil, nil
-	patch.Env = lastOfEach(patch.Env)
+	patch.Env = lastOfEach(patch.Env, envName)
 	if runsCommands(patch) {
 		b.note("%s has an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", field)
 	}

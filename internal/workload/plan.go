@@ -51,18 +51,13 @@ func (p *PlanObjects) Role(secrets []plan.Secret) *rbacv1.Role {
 	}
 }
 
-// RoleBinding grants the Role to the agent's ServiceAccount, and to those that older pods run as.
-func (p *PlanObjects) RoleBinding(stillInUse []string) *rbacv1.RoleBinding {
+// RoleBinding grants the Role to the given ServiceAccounts.
+func (p *PlanObjects) RoleBinding(accounts []string) *rbacv1.RoleBinding {
 	binding := &rbacv1.RoleBinding{
 		ObjectMeta: p.planMeta(p.Name().Index()),
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: p.Name().Index()},
 	}
-	accounts := []string{ServiceAccount(p.agent)}
-	for _, account := range stillInUse {
-		accounts = append(accounts, cmp.Or(account, defaultServiceAccount))
-	}
-	slices.Sort(accounts)
-	for _, account := range slices.Compact(accounts) {
+	for _, account := range accounts {
 		binding.Subjects = append(binding.Subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: p.agent.Namespace, Name: account})
 	}
 	return binding
@@ -72,9 +67,5 @@ func (p *PlanObjects) planMeta(name string) metav1.ObjectMeta {
 	return p.meta(name, map[string]string{TypeLabel: MetricsType})
 }
 
-const defaultServiceAccount = "default"
-
-// ServiceAccount is the name of the account that an agent's pods run as.
-func ServiceAccount(agent *v1alpha1.GrafanaAgent) string {
-	return cmp.Or(agent.Spec.ServiceAccountName, defaultServiceAccount)
-}
+// ServiceAccount is the account that a serviceAccountName field stands for.
+func ServiceAccount(name string) string { return cmp.Or(name, "default") }

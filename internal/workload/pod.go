@@ -49,7 +49,7 @@ func (b *builder) podTemplate(selector map[string]string, shard int, storage sto
 			Containers:                    containers,
 			InitContainers:                spec.InitContainers,
 			Volumes:                       volumes,
-			ImagePullSecrets:              spec.ImagePullSecrets,
+			ImagePullSecrets:              lastOfEach(spec.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name }),
 			SecurityContext:               spec.SecurityContext,
 			ServiceAccountName:            spec.ServiceAccountName,
 			NodeSelector:                  spec.NodeSelector,
@@ -65,26 +65,28 @@ func (b *builder) podTemplate(selector map[string]string, shard int, storage sto
 	b.restrict(&template.Spec)
 	for _, list := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
 		for i := range list {
-			list[i].Env = lastOfEach(list[i].Env)
+			list[i].Env = lastOfEach(list[i].Env, envName)
 		}
 	}
 	return template, nil
 }
 
-// lastOfEach drops variables that are set again later. A pod allows those, server-side apply does not.
-func lastOfEach(env []corev1.EnvVar) []corev1.EnvVar {
+// lastOfEach drops items whose name comes again later. A pod allows those, server-side apply does not.
+func lastOfEach[T any](items []T, nameOf func(T) string) []T {
 	last := map[string]int{}
-	for i, variable := range env {
-		last[variable.Name] = i
+	for i, item := range items {
+		last[nameOf(item)] = i
 	}
-	var kept []corev1.EnvVar
-	for i, variable := range env {
-		if last[variable.Name] == i {
-			kept = append(kept, variable)
+	var kept []T
+	for i, item := range items {
+		if last[nameOf(item)] == i {
+			kept = append(kept, item)
 		}
 	}
 	return kept
 }
+
+func envName(variable corev1.EnvVar) string { return variable.Name }
 
 func (b *builder) podMeta(selector map[string]string) metav1.ObjectMeta {
 	meta := metav1.ObjectMeta{Labels: map[string]string{versionLabel: dnsLabel(version.Version)}}

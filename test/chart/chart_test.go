@@ -141,7 +141,7 @@ func TestNamespacesConfineThePermissions(t *testing.T) {
 			clusterWide = append(clusterWide, resource)
 		}
 	}
-	require.ElementsMatch(t, []string{"namespaces", "subjectaccessreviews", "clusterroles", "clusterrolebindings"}, clusterWide)
+	require.ElementsMatch(t, []string{"namespaces", "subjectaccessreviews", "clusterroles", "clusterrolebindings", "storageclasses", "persistentvolumes"}, clusterWide)
 }
 
 func TestNoRuleIsAWildcardOrEscalates(t *testing.T) {

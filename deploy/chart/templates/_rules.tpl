@@ -43,6 +43,13 @@
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles, clusterrolebindings]
   verbs: [list, watch]
+# To see that new claims can get a volume before running pods are given up for them.
+- apiGroups: [storage.k8s.io]
+  resources: [storageclasses]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [list]
 {{- end }}
 
 {{- define "gleaner.rules.leader-election" }}

@@ -30,26 +30,27 @@ func unavailable(reason, format string, args ...any) metav1.Condition {
 
 // available says whether the pods run, and if not, what they or their StatefulSet say is wrong.
 func (p *pass) available(ctx context.Context) metav1.Condition {
-	generations := p.generations
-	if len(generations) == 0 { // Nothing was applied, so what runs is judged.
+	shards := p.shards
+	if shards == nil { // What runs is judged as it is.
+		shards = map[string]kube.Applied{}
 		for _, set := range p.owned.shards {
-			generations[set.Name] = set.Generation
+			shards[set.Name] = kube.Applied{UID: set.UID}
 		}
 	}
-	if len(generations) == 0 {
+	if len(shards) == 0 {
 		return unavailable("NoPods", "no collector runs")
 	}
 
 	var waiting []metav1.Condition
 	var pods int32
-	for _, name := range slices.Sorted(maps.Keys(generations)) {
+	for _, name := range slices.Sorted(maps.Keys(shards)) {
 		set := p.owned.shard(name)
 		if set == nil || set.DeletionTimestamp != nil {
 			waiting = append(waiting, unavailable(reasonProgressing, "StatefulSet %s is not there yet", name))
 			continue
 		}
 		pods += set.Status.ReadyReplicas
-		if !rolledOut(set, generations[name]) {
+		if !rolledOut(set, shards[name]) {
 			p.pollWhileUnavailable()
 			fault := p.faultOf(ctx, set)
 			if fault.Reason != reasonProgressing {
@@ -64,9 +65,9 @@ func (p *pass) available(ctx context.Context) metav1.Condition {
 	return kube.Summary(kube.True(v1alpha1.ConditionAvailable, "PodsReady", "every pod is up to date and ready"), waiting...)
 }
 
-func rolledOut(set *appsv1.StatefulSet, applied int64) bool {
+func rolledOut(set *appsv1.StatefulSet, applied kube.Applied) bool {
 	wanted, status := ptr.Deref(set.Spec.Replicas, 1), set.Status
-	return status.ObservedGeneration >= max(applied, set.Generation) &&
+	return applied.SeenIn(set) && status.ObservedGeneration >= set.Generation &&
 		status.Replicas == wanted && status.UpdatedReplicas == wanted && status.ReadyReplicas == wanted
 }
 
@@ -81,13 +82,9 @@ func (p *pass) pollWhileUnavailable() {
 }
 
 func (p *pass) faultOf(ctx context.Context, set *appsv1.StatefulSet) metav1.Condition {
-	var pods corev1.PodList
-	if err := p.client.List(ctx, &pods, controlledBy(set)...); err != nil {
-		return unavailable(reasonProgressing, "cannot list the pods of StatefulSet %s: %v", set.Name, err)
-	}
-	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-	for i := range pods.Items {
-		pod := &pods.Items[i]
+	pods := p.owned.pods[set.Name]
+	for i := range pods {
+		pod := &pods[i]
 		if reason, message := podFault(pod); reason != "" {
 			return unavailable(reason, "pod %s: %s", pod.Name, message)
 		}
@@ -98,7 +95,7 @@ func (p *pass) faultOf(ctx context.Context, set *appsv1.StatefulSet) metav1.Cond
 		}
 	}
 	wanted := ptr.Deref(set.Spec.Replicas, 1)
-	if len(pods.Items) < int(wanted) {
+	if len(pods) < int(wanted) {
 		if event := p.lastWarning(ctx, set); event != nil {
 			return unavailable(conditionReason(event.Reason), "StatefulSet %s: %s", set.Name, event.Message)
 		}
@@ -110,6 +107,9 @@ func (p *pass) faultOf(ctx context.Context, set *appsv1.StatefulSet) metav1.Cond
 func podFault(pod *corev1.Pod) (reason, message string) {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			if strings.Contains(condition.Message, "PersistentVolumeClaim") {
+				condition.Message += " A claim keeps the settings that it was made with: after changing them, delete the claim and the pod."
+			}
 			return conditionReason(condition.Reason), condition.Message
 		}
 	}

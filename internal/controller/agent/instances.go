@@ -58,7 +58,15 @@ func (p *pass) reportToInstances(ctx context.Context, agentState ...metav1.Condi
 			fillReport(report, result, permitted, append(slices.Clone(agentState), essential))
 		}))
 	}
-	return errors.Join(append(errs, p.withdrawReports(ctx, self, reported))...)
+	return errors.Join(append(errs, p.amendReports(ctx, self, reported, nil))...)
+}
+
+// reportStandstill tells an agent's instances why their changes have stopped taking effect.
+func (p *pass) reportStandstill(ctx context.Context, cause metav1.Condition) error {
+	cause.Type = v1alpha1.ConditionReady
+	return p.amendReports(ctx, client.ObjectKeyFromObject(p.agent), nil, func(report *v1alpha1.AgentReport) {
+		kube.SetConditions(&report.Conditions, report.ObservedGeneration, cause)
+	})
 }
 
 func fillReport(report *v1alpha1.AgentReport, result translate.InstanceResult, permitted metav1.Condition, readiness []metav1.Condition) {
@@ -71,7 +79,7 @@ func fillReport(report *v1alpha1.AgentReport, result translate.InstanceResult, p
 		notes = append(notes, note.Text)
 	}
 	report.Selection, report.Notes = selectionOf(result), kube.FirstLines(notes, maxListed)
-	if len(report.Rejected) > 0 && report.Rejected[0].Kind == v1alpha1.MetricsInstanceKind {
+	if len(report.Rejected) > 0 && report.Rejected[0].Kind == v1alpha1.MetricsInstanceKind && report.Rejected[0].Part == "" {
 		readiness = slices.Insert(readiness, 0, kube.False(v1alpha1.ConditionReady, reasonRejected, describe(report.Rejected[0])))
 	}
 	kube.SetConditions(&report.Conditions, report.ObservedGeneration, accepted(report.Selection), permitted,
@@ -89,15 +97,16 @@ func (r *reconciler) forget(ctx context.Context, agent types.NamespacedName) err
 	if err := r.live.Get(ctx, agent, &v1alpha1.GrafanaAgent{}); client.IgnoreNotFound(err) != nil || err == nil {
 		return err
 	}
-	return r.withdrawReports(ctx, agent, nil)
+	return r.amendReports(ctx, agent, nil, nil)
 }
 
-func (r *reconciler) withdrawReports(ctx context.Context, agent types.NamespacedName, except map[types.UID]bool) error {
+// amendReports applies setReport to each instance that has a report from the agent.
+func (r *reconciler) amendReports(ctx context.Context, agent types.NamespacedName, except map[types.UID]bool, fill func(*v1alpha1.AgentReport)) error {
 	var instances v1alpha1.MetricsInstanceList
 	errs := []error{r.client.List(ctx, &instances, client.UnsafeDisableDeepCopy)}
 	for i := range instances.Items {
 		if instance := &instances.Items[i]; !except[instance.UID] && reportIndex(instance, agent) >= 0 {
-			errs = append(errs, r.setReport(ctx, instance, agent, nil))
+			errs = append(errs, r.setReport(ctx, instance, agent, fill))
 		}
 	}
 	return errors.Join(errs...)

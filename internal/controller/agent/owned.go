@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -65,11 +67,13 @@ type owned struct {
 	objects map[kindName]client.Object
 	wanted  map[kindName]bool
 	shards  []*appsv1.StatefulSet
+	// pods holds those of each shard, by its name.
+	pods map[string][]corev1.Pod
 }
 
 // loadOwned leaves out the logs and integrations objects that the old operator made for the agent.
 func (p *pass) loadOwned(ctx context.Context) error {
-	p.owned = owned{objects: map[kindName]client.Object{}, wanted: map[kindName]bool{}}
+	p.owned = owned{objects: map[kindName]client.Object{}, wanted: map[kindName]bool{}, pods: map[string][]corev1.Pod{}}
 	isMetrics := func(object client.Object) bool { return object.GetLabels()[workload.TypeLabel] == workload.MetricsType }
 
 	var sets appsv1.StatefulSetList
@@ -80,6 +84,12 @@ func (p *pass) loadOwned(ctx context.Context) error {
 		if set := &sets.Items[i]; isMetrics(set) {
 			p.owned.objects[kindName{statefulSetKind, set.Name}] = set
 			p.owned.shards = append(p.owned.shards, set)
+			var pods corev1.PodList
+			if err := p.client.List(ctx, &pods, controlledBy(set)...); err != nil {
+				return err
+			}
+			slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+			p.owned.pods[set.Name] = pods.Items
 		}
 	}
 	for _, kind := range ownedAsMetadata {
@@ -104,11 +114,11 @@ func (o *owned) shard(name string) *appsv1.StatefulSet {
 	return set
 }
 
-// apply keeps an object, and returns its generation.
-func (p *pass) apply(ctx context.Context, change kube.Change) (int64, error) {
+// apply keeps an object, and so exempts it from pruning.
+func (p *pass) apply(ctx context.Context, change kube.Change) (kube.Applied, error) {
 	kind, err := p.client.GroupVersionKindFor(change.Wanted)
 	if err != nil {
-		return 0, err
+		return kube.Applied{}, err
 	}
 	id := kindName{kind.Kind, change.Wanted.GetName()}
 	p.owned.wanted[id] = true

@@ -32,8 +32,35 @@ var (
 	}
 )
 
+// account is the ServiceAccount that the spec names.
 func (p *pass) account() types.NamespacedName {
-	return types.NamespacedName{Namespace: p.agent.Namespace, Name: workload.ServiceAccount(p.agent)}
+	return types.NamespacedName{Namespace: p.agent.Namespace, Name: workload.ServiceAccount(p.agent.Spec.ServiceAccountName)}
+}
+
+// accounts adds those that pods still run as, during a rollout or because the new pods were refused.
+func (p *pass) accounts() []string {
+	names := []string{p.account().Name}
+	for _, set := range p.owned.shards {
+		names = append(names, workload.ServiceAccount(set.Spec.Template.Spec.ServiceAccountName))
+		for i := range p.owned.pods[set.Name] {
+			names = append(names, workload.ServiceAccount(p.owned.pods[set.Name][i].Spec.ServiceAccountName))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// consents takes any account in use, so that a mistyped new one costs the running pods nothing.
+// It widens no one's rights: whoever edits the agent could name that account again.
+func (p *pass) consents(ctx context.Context, namespace string) (bool, error) {
+	for _, name := range p.accounts() {
+		account := types.NamespacedName{Namespace: p.agent.Namespace, Name: name}
+		allowed, err := p.reviewer.Allowed(ctx, kube.Permission{Account: account, Verb: "list", Resource: pods, Namespace: namespace})
+		if allowed || err != nil {
+			return allowed, err
+		}
+	}
+	return false, nil
 }
 
 func (p *pass) allowed(ctx context.Context, verb string, resource schema.GroupResource, namespace string) (bool, error) {
@@ -69,6 +96,9 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 		return err
 	}
 	for need := range needs {
+		if _, exists := p.namespaces[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
+			continue
+		}
 		for _, resource := range watchedBy[need.Role] {
 			if err := require(resource, need.Namespace); err != nil {
 				return metav1.Condition{}, err

@@ -52,7 +52,7 @@ func planGrows(w *world) {
 func (w *world) settle() *collector {
 	w.apply(grant("HOME"), secretWith("login", "user: u, password: p"), secretWith("unrelated", "a: b"),
 		monitorWith("HOME", "app", basicAuth), monitorWith("HOME", "other", ""), monitorWith("HOME", "bad", "relabelings: [{regex: '('}]"),
-		instanceWith(""), agentWith("", `resources: {limits: {cpu: "0.5"}}, storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}},
+		instanceWith(""), agentWith("", `resources: {limits: {cpu: "0.5"}}, imagePullSecrets: [{name: a}, {name: a}], storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}}}},
   containers: [{name: sidecar, image: sidecar, ports: [{containerPort: 1}], env: [{name: A, value: "1"}, {name: A, value: "2"}]}]`))
 	w.start().runPods("main")
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")

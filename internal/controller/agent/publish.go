@@ -53,16 +53,12 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 		return err
 	}
 
-	var accounts []string
-	for _, set := range p.owned.shards {
-		accounts = append(accounts, set.Spec.Template.Spec.ServiceAccountName)
-	}
 	build := workload.ForPlan(p.agent, p.workloadOptions)
 	// Collectors may read both layouts until the index has switched from one to the other.
 	objects := []client.Object{
 		build.KeySecret(next.Key()),
 		build.Role(slices.Concat(p.published.Secrets(), next.Secrets())),
-		build.RoleBinding(accounts),
+		build.RoleBinding(p.accounts()),
 	}
 	for _, secret := range next.Secrets() {
 		objects = append(objects, build.Secret(secret))

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -41,12 +42,14 @@ type pass struct {
 	agent           *v1alpha1.GrafanaAgent
 	workloadOptions workload.Options
 	owned           owned
+	namespaces      map[string]labels.Set
 
 	// What the pass found, for status. Result is nil if it did not get that far.
 	result *translate.Result
 	notes  []string
-	// generations holds each StatefulSet's as applied, which the cache may not show yet.
-	generations map[string]int64
+	// shards holds each wanted StatefulSet as applied, by name. It is nil if applying them failed
+	// or was not tried.
+	shards map[string]kube.Applied
 	// again is when to look at what cannot be watched. Zero is never.
 	again time.Duration
 }
@@ -62,7 +65,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 
-	p := &pass{reconciler: r, agent: agent, workloadOptions: r.options.Workload, generations: map[string]int64{}}
+	p := &pass{reconciler: r, agent: agent, workloadOptions: r.options.Workload}
 	p.state = r.states.of(request.NamespacedName, agent.UID, func() *state {
 		return &state{
 			uid:      agent.UID,
@@ -91,9 +94,13 @@ func (p *pass) lookAgainIn(delay time.Duration) {
 }
 
 func (p *pass) converge(ctx context.Context) error {
-	if err := p.translate(ctx); err != nil {
+	if err := p.translate(ctx, p.agent); err != nil {
+		if _, invalid := errors.AsType[invalidSpec](err); invalid && p.lastValid != nil {
+			p.keepPlanMoving(ctx)
+		}
 		return err
 	}
+	p.lastValid = p.agent
 	metrics, buildErr := workload.BuildMetrics(p.agent, p.workloadOptions)
 	if buildErr != nil {
 		buildErr = invalidSpec{buildErr}
@@ -118,12 +125,24 @@ func (p *pass) converge(ctx context.Context) error {
 	return invalidSpec{p.result.DestinationsErr}
 }
 
-func (p *pass) translate(ctx context.Context) error {
+// keepPlanMoving follows monitors, credentials and consent under the agent's last valid spec.
+func (p *pass) keepPlanMoving(ctx context.Context) {
+	err := p.translate(ctx, p.lastValid)
+	if err == nil && len(p.owned.shards) > 0 {
+		err = p.publish(ctx, nil)
+	}
+	if _, invalid := errors.AsType[invalidSpec](err); err != nil && !invalid {
+		log.FromContext(ctx).Error(err, "Cannot update the plan under the last valid spec")
+		p.lookAgainIn(maxRetryDelay / 4)
+	}
+}
+
+func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) error {
 	objects, err := p.candidates(ctx)
 	if err != nil {
 		return err
 	}
-	tree, err := hierarchy.Resolve(p.agent, objects)
+	tree, err := hierarchy.Resolve(agent, objects)
 	if err != nil {
 		return invalidSpec{err}
 	}
@@ -133,7 +152,7 @@ func (p *pass) translate(ctx context.Context) error {
 		}
 	}
 
-	inputs := &inputs{pass: p, ctx: ctx}
+	inputs := &inputs{pass: p, ctx: ctx, consent: map[string]bool{}}
 	result, err := p.compiler.Compile(tree, inputs)
 	if p.sources.sweep() {
 		p.lookAgainIn(maxRetryDelay / 4)
@@ -167,6 +186,7 @@ func (p *pass) candidates(ctx context.Context) (hierarchy.Objects, error) {
 			p.workloadOptions.PlatformAssignsGroup = namespace.Annotations[openShiftGroups] != ""
 		}
 	}
+	p.namespaces = objects.NamespaceLabels
 	objects.Monitors, err = p.monitors.list(ctx)
 	return objects, err
 }
@@ -187,7 +207,8 @@ func noteMissingKinds(result *translate.Result, objects hierarchy.Objects) {
 // inputs answers the translator's questions during one pass.
 type inputs struct {
 	*pass
-	ctx context.Context
+	ctx     context.Context
+	consent map[string]bool
 	// err is the first question that could not be answered. The translation is then void.
 	err error
 }
@@ -197,12 +218,12 @@ func (i *inputs) Lookup(ref translate.Ref) translate.Source {
 }
 
 func (i *inputs) MaySelectFrom(namespace string) bool {
-	if i.err != nil {
-		return false
-	}
-	var allowed bool
-	if allowed, i.err = i.allowed(i.ctx, "list", pods, namespace); !allowed {
-		i.lookAgainIn(kube.DeniedFor)
+	allowed, known := i.consent[namespace]
+	if !known && i.err == nil {
+		if allowed, i.err = i.consents(i.ctx, namespace); !allowed {
+			i.lookAgainIn(kube.DeniedFor)
+		}
+		i.consent[namespace] = allowed
 	}
 	return allowed
 }

@@ -115,6 +115,7 @@ func needsConsent(w *world) {
 }
 
 func rejectsBadObjectAlone(w *world) {
+	w.apply(strings.Replace(agentWith("replicas: 99999999999", ""), "name: main", "name: undecodable, namespace: TENANT", 1))
 	w.start().apply(grant("HOME"), agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""),
 		monitorWith("HOME", "bad", "relabelings: [{action: dropequal, sourceLabels: [a]}]"))
 	w.runPods("main")

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
@@ -19,6 +20,10 @@ type state struct {
 	sources  sources
 	// published is nil until the stored plan has been read.
 	published *plan.Edition
+	// lastValid is the newest version of the agent that could be translated.
+	lastValid *v1alpha1.GrafanaAgent
+	// failure is the cause that status gives for a refused write.
+	failure heldMessage
 	// warned holds the rejections that have their Event.
 	warned map[translate.Rejection]bool
 }

@@ -10,8 +10,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/internal/kube"
@@ -20,26 +22,31 @@ import (
 
 // applyWorkloads stops at the first refusal, and prunes only when there was none.
 func (p *pass) applyWorkloads(ctx context.Context, metrics *workload.Metrics) error {
-	for _, wanted := range metrics.Shards {
-		p.generations[wanted.Name] = 0
-	}
 	if err := p.applyAll(ctx, metrics.Service); err != nil {
 		return err
 	}
+	shards := map[string]kube.Applied{}
+	mayReplace := true // One shard at a time, so that a change that does not work stops at the first.
 	for _, wanted := range metrics.Shards {
-		if err := p.applyShard(ctx, wanted); err != nil {
+		applied, err := p.applyShard(ctx, wanted, mayReplace)
+		if err != nil {
 			return err
 		}
+		shards[wanted.Name] = applied
+		set := p.owned.shard(wanted.Name)
+		mayReplace = mayReplace && set != nil && rolledOut(set, applied)
 	}
+	p.shards = shards
 	return p.prune(ctx, func(string) bool { return true })
 }
 
-func (p *pass) applyShard(ctx context.Context, fresh *appsv1.StatefulSet) error {
+// applyShard returns nothing as applied while the StatefulSet is being replaced.
+func (p *pass) applyShard(ctx context.Context, fresh *appsv1.StatefulSet, mayReplace bool) (kube.Applied, error) {
 	wanted := fresh
 	if cached := p.owned.shard(fresh.Name); cached != nil {
 		if cached.DeletionTimestamp != nil {
 			p.owned.wanted[kindName{statefulSetKind, fresh.Name}] = true
-			return nil // Its disappearance brings the next pass.
+			return kube.Applied{}, nil // Its disappearance brings the next pass.
 		}
 		// A selector cannot change, and a change to the operator's -labels is no reason to recreate.
 		wanted = fresh.DeepCopy()
@@ -48,15 +55,18 @@ func (p *pass) applyShard(ctx context.Context, fresh *appsv1.StatefulSet) error 
 	}
 
 	var live *appsv1.StatefulSet
-	generation, err := p.apply(ctx, kube.Change{Wanted: wanted, BeforeUpdate: func(object client.Object) error {
+	applied, err := p.apply(ctx, kube.Change{Wanted: wanted, BeforeUpdate: func(object client.Object) error {
 		live = object.(*appsv1.StatefulSet)
 		return p.vetRollout(ctx, live, wanted)
 	}})
-	p.generations[wanted.Name] = generation
-	if live != nil && changesImmutableField(err) {
-		return p.replace(ctx, live, fresh)
+	switch {
+	case live == nil || !changesImmutableField(err):
+		return applied, err
+	case mayReplace:
+		return applied, p.replace(ctx, live, fresh)
+	default:
+		return applied, nil // The earlier shard's status brings the next pass.
 	}
-	return err
 }
 
 // vetRollout asks the API server whether it would admit the new pod. A StatefulSet deletes the old
@@ -82,7 +92,7 @@ func (p *pass) vetRollout(ctx context.Context, live, wanted *appsv1.StatefulSet)
 		return nil
 	}
 	// Not wrapped: a refusal of the pod must not pass for one of the StatefulSet.
-	return fmt.Errorf("the running pods are kept, since the new ones would be refused: %s", err.Error())
+	return fmt.Errorf("the running pods are kept, since the new ones would be refused: %s", kube.Steady(err))
 }
 
 // changesImmutableField tells the refusal of a StatefulSet's fixed fields from that of a bad value.
@@ -110,6 +120,35 @@ func (p *pass) replace(ctx context.Context, live, wanted *appsv1.StatefulSet) er
 	if slices.EqualFunc(live.Spec.VolumeClaimTemplates, wanted.Spec.VolumeClaimTemplates, sameName) &&
 		maps.Equal(live.Spec.Selector.MatchLabels, wanted.Spec.Selector.MatchLabels) {
 		pods = metav1.DeletePropagationOrphan
+	} else if err := p.vetClaims(ctx, live, wanted); err != nil {
+		return fmt.Errorf("StatefulSet %s is kept, since its replacement could not start: %w", live.Name, err)
 	}
 	return p.applier.Delete(ctx, live, pods)
+}
+
+// vetClaims checks that something can give the new claims a volume: their class, the default
+// class, or a volume made by hand.
+func (p *pass) vetClaims(ctx context.Context, live, wanted *appsv1.StatefulSet) error {
+	if live.Status.ReadyReplicas == 0 || len(wanted.Spec.VolumeClaimTemplates) == 0 {
+		return nil
+	}
+	var classes storagev1.StorageClassList
+	if err := p.live.List(ctx, &classes); err != nil {
+		return err
+	}
+	name := wanted.Spec.VolumeClaimTemplates[0].Spec.StorageClassName
+	if slices.ContainsFunc(classes.Items, func(class storagev1.StorageClass) bool {
+		return class.Name == ptr.Deref(name, "") || name == nil && class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+	}) {
+		return nil
+	}
+	var volumes corev1.PersistentVolumeList
+	if err := p.live.List(ctx, &volumes); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(volumes.Items, func(volume corev1.PersistentVolume) bool { return volume.Spec.StorageClassName == ptr.Deref(name, "") }) {
+		return nil
+	}
+	return fmt.Errorf("spec.storage.volumeClaimTemplate.spec.storageClassName: there is no StorageClass or PersistentVolume for %q: name one that exists",
+		ptr.Deref(name, "the default class"))
 }

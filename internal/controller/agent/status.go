@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,6 +42,8 @@ func (p *pass) report(ctx context.Context, failure error) error {
 		}
 		readiness = []metav1.Condition{reconciled, p.hasInstances(), available, permitted}
 		err = p.reportToInstances(ctx, reconciled, available)
+	} else {
+		err = p.reportStandstill(ctx, reconciled)
 	}
 	kube.SetConditions(&status.Conditions, p.agent.Generation,
 		kube.Summary(kube.True(v1alpha1.ConditionReady, "Collecting", "the collectors are running"), readiness...))
@@ -61,10 +64,25 @@ func (p *pass) reconciled(failure error) metav1.Condition {
 	case invalid:
 		return kube.False(v1alpha1.ConditionReconciled, "InvalidSpec", failure.Error())
 	case failure != nil:
-		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", failure.Error())
+		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", p.failure.hold(p.agent.Generation, kube.Steady(failure)))
 	default:
 		return kube.True(v1alpha1.ConditionReconciled, "Reconciled", "the generated objects match the spec")
 	}
+}
+
+// heldMessage keeps a text that differs with each try, as a webhook's may, from driving a loop:
+// every write to status brings another pass.
+type heldMessage struct {
+	generation int64
+	text       string
+	since      time.Time
+}
+
+func (h *heldMessage) hold(generation int64, text string) string {
+	if generation != h.generation || time.Since(h.since) > maxRetryDelay {
+		*h = heldMessage{generation: generation, text: text, since: time.Now()}
+	}
+	return h.text
 }
 
 func (p *pass) hasInstances() metav1.Condition {
@@ -150,10 +168,16 @@ func describe(r v1alpha1.Rejection) string {
 }
 
 func consequence(r v1alpha1.Rejection) string {
-	if r.LastGoodRunning {
+	switch {
+	case r.LastGoodRunning && r.Part != "":
+		return "the last good version of " + r.Part + " still runs"
+	case r.LastGoodRunning:
 		return "its last good version still runs"
+	case r.Part != "":
+		return "running without " + r.Part
+	default:
+		return "left out"
 	}
-	return "left out"
 }
 
 // patchStatus takes a conflict for success, as the newer version's arrival brings another pass.

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
@@ -60,29 +61,38 @@ func repairsDrift(w *world) {
 }
 
 func invalidEditKeepsWorkload(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith(""), `{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: restricted}}}`)
+	w.start().apply(agentWith("", ""), instanceWith("serviceMonitorNamespaceSelector: {}"), grant("TENANT"), monitorWith("TENANT", "app", ""),
+		`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: restricted}}}`)
 	before := w.runPods("main")
 	c := w.collector()
+	claim := func(spec string) string {
+		return "storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 1Gi}}, " + spec + "}}}"
+	}
 	for i, edit := range []struct{ manifest, reason, cause string }{
 		{agentWith("scrapeInterval: often", ""), "InvalidSpec", "spec.metrics.scrapeInterval"},
+		{agentWith("", "resources: {limits: {memory: '1e1.5'}}"), "InvalidSpec", "does not fit its field"},
 		{strings.Replace(agentWith("", ""), "instanceSelector: {}", "instanceSelector: {matchExpressions: [{key: a, operator: Near}]}", 1), "InvalidSpec", "spec.metrics.instanceSelector"},
 		{agentWith("shards: 3", "volumeMounts: [{name: absent, mountPath: /x}]"), "InvalidSpec", `no volume "absent"`},
 		{agentWith("", "storage: {}"), "InvalidSpec", "requests.storage"},
-		{agentWith("", "resources: {requests: {cpu: 2}, limits: {cpu: 1}}"), "ApplyFailed", "less than or equal to cpu limit"},
+		{agentWith("", "resources: {requests: {cpu: 2, memory: 2}, limits: {cpu: 1, memory: 1}}"), "ApplyFailed", "cpu limit of 1; "},
 		{agentWith("", "securityContext: {runAsUser: 0}"), "ApplyFailed", "violates PodSecurity"},
-		{agentWith("", "priorityClassName: absent"), "ApplyFailed", "no PriorityClass"},
-		{agentWith("", "storage: {volumeClaimTemplate: {spec: {accessModes: [Sideways], resources: {requests: {storage: 1Gi}}}}}"), "ApplyFailed", "Sideways"},
+		{strings.Replace(agentWith("", "priorityClassName: absent"), "collector", "colector", 1), "ApplyFailed", "no PriorityClass"},
+		{agentWith("", claim("accessModes: [Sideways]")), "ApplyFailed", "Sideways"},
+		{agentWith("", claim("storageClassName: gp33")), "ApplyFailed", `no StorageClass or PersistentVolume for "gp33"`},
 	} {
 		w.apply(edit.manifest)
 		w.awaitAgent(v1alpha1.ConditionReconciled, edit.reason, edit.cause)
 		w.awaitAgent(v1alpha1.ConditionAvailable, "PodsReady")
+		w.awaitInstance(v1alpha1.ConditionReady, edit.reason, edit.cause)
 		w.awaitEvent(w.home, "main", edit.cause)
-		after := await[appsv1.StatefulSet](w, "main")
-		require.Equal(w, before.ResourceVersion, after.ResourceVersion, edit.cause)
-		if i >= 2 { // A fault in the pods' settings does not freeze the plan.
-			c.edit("/" + string(rune('a'+i)))
-			c.await(func(t *assert.CollectT, v view) { assert.Equal(t, 1, v.shards) })
-		}
+		require.Equal(w, before.ResourceVersion, await[appsv1.StatefulSet](w, "main").ResourceVersion, edit.cause)
+
+		// The plan neither freezes nor loses anything.
+		c.edit(fmt.Sprint("/", i))
+		c.await(func(t *assert.CollectT, v view) {
+			assert.Equal(t, 1, v.shards)
+			assert.Len(t, v.jobs, 2)
+		})
 	}
 
 	w.apply(agentWith("", "securityContext: {runAsUser: 123456}"))
@@ -92,18 +102,23 @@ func invalidEditKeepsWorkload(w *world) {
 
 func storageChangeReplacesStatefulSet(w *world) {
 	withClaim := func(size string) string {
-		return agentWith("", "storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: "+size+"}}}}}")
+		return agentWith("shards: 2", "storage: {volumeClaimTemplate: {spec: {storageClassName: HOME, resources: {requests: {storage: "+size+"}}}}}")
 	}
-	awaitClaim := func(size string) {
-		await(w, "main", func(t *assert.CollectT, set *appsv1.StatefulSet) {
+	awaitClaim := func(shard, size string) {
+		await(w, shard, func(t *assert.CollectT, set *appsv1.StatefulSet) {
 			require.Len(t, set.Spec.VolumeClaimTemplates, 1)
 			assert.Equal(t, size, set.Spec.VolumeClaimTemplates[0].Spec.Resources.Requests.Storage().String())
 		})
 	}
-	w.start().apply(agentWith("", ""), instanceWith(""))
+	w.start().apply(agentWith("shards: 2", ""), instanceWith(""), `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: HOME}, provisioner: none}`)
 	w.runPods("main")
+	second := w.runPods("main-shard-1")
 	w.apply(withClaim("1Gi"))
-	awaitClaim("1Gi")
+	awaitClaim("main", "1Gi")
+	w.collector().edit("/later")
+	assert.Equal(w, second.UID, await[appsv1.StatefulSet](w, "main-shard-1").UID, "the second shard waits for the first")
+	w.runPods("main")
+	awaitClaim("main-shard-1", "1Gi")
 
 	w.apply(withClaim("2Gi"))
 	// The pods are left to the successor. Here the test is the garbage collector that releases them.
@@ -111,7 +126,7 @@ func storageChangeReplacesStatefulSet(w *world) {
 		assert.Equal(t, []string{metav1.FinalizerOrphanDependents}, set.Finalizers)
 	})
 	w.patch(old, "collector", `{"metadata":{"finalizers":null}}`)
-	awaitClaim("2Gi")
+	awaitClaim("main", "2Gi")
 }
 
 func shardsHandOverWhenReady(w *world) {
@@ -220,6 +235,15 @@ func reportsPodFailures(w *world) {
 	}
 	w.runPods("main")
 	assert.EqualValues(w, 1, w.awaitAgent(v1alpha1.ConditionReady, "Collecting").Status.ReadyPods)
+
+	// The pod keeps its plan for as long as it runs as the old account.
+	w.apply(strings.Replace(agentWith("", ""), "collector", "successor", 1))
+	await(w, "main", func(t *assert.CollectT, set *appsv1.StatefulSet) {
+		assert.Equal(t, "successor", set.Spec.Template.Spec.ServiceAccountName)
+	})
+	w.collector().edit("/later")
+	require.NoError(w, w.client.Delete(w.Context(), pod))
+	await(w, "main-plan", func(t *assert.CollectT, binding *rbacv1.RoleBinding) { assert.Len(t, binding.Subjects, 1) })
 }
 
 func reportsMissingRBAC(w *world) {

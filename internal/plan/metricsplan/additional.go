@@ -32,13 +32,33 @@ type AdditionalJob struct {
 func (a *Additional) Jobs(env Env) ([]AdditionalJob, error) {
 	jobs, err := a.parse(env)
 	if err != nil {
-		return nil, errors.New(quotedValue.ReplaceAllString(strings.Join(strings.Fields(err.Error()), " "), "(value hidden)"))
+		return nil, errors.New(withoutInput(err))
 	}
 	return jobs, nil
 }
 
-// quotedValue finds what decoders' errors repeat of their input. It came from a Secret.
-var quotedValue = regexp.MustCompile("`[^`]*`" + `|"[^" ]*(://|@)[^"]*"`)
+var (
+	// echo finds what decoders' errors repeat of their input.
+	echo = regexp.MustCompile("`.*`" + `|"(\\.|[^"\\])*"|'[^']*'|field .* (not found|already set)`)
+	// fieldName is the one shape of echo that is shown. A password is unlikely to have it.
+	fieldName = regexp.MustCompile(`^(['"\x60]|field )[a-z]+(_[a-z]+)+(['"\x60]| not found| already set)$`)
+)
+
+// withoutInput hides the text in an error, since it came from a Secret. A misplaced comma is
+// enough to turn the tail of a password into an unknown field.
+func withoutInput(err error) string {
+	hidden := echo.ReplaceAllStringFunc(err.Error(), func(text string) string {
+		switch {
+		case fieldName.MatchString(text):
+			return text
+		case strings.HasPrefix(text, "field "):
+			return "unknown or repeated field (text hidden)"
+		default:
+			return "(text hidden)"
+		}
+	})
+	return strings.Join(strings.Fields(hidden), " ")
+}
 
 func (a *Additional) parse(env Env) ([]AdditionalJob, error) {
 	var configs []*config.ScrapeConfig
@@ -62,7 +82,7 @@ func (a *Additional) parse(env Env) ([]AdditionalJob, error) {
 			return nil, fmt.Errorf("entry %d: %w", i+1, err)
 		}
 		if seen[scrape.JobName] {
-			return nil, fmt.Errorf("entry %d: job_name %q is used twice: rename one", i+1, scrape.JobName)
+			return nil, fmt.Errorf("entry %d: its job_name is used twice: rename one", i+1)
 		}
 		seen[scrape.JobName] = true
 		jobs[i] = AdditionalJob{Config: scrape, Text: fmt.Sprint(a.Timing, texts[i]), ShardsItself: first[i] != second[i]}

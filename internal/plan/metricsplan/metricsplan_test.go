@@ -18,18 +18,18 @@ func TestExpand(t *testing.T) {
 		"http://${HOST}/$(SHARD)":           "http://store/2",
 		"${1} $1 ${name} $(UNSET) $HOST":    "${1} $1 ${name} $(UNSET) $HOST",
 		"${UNSET:-a} ${EMPTY:-b} ${HOST=c}": "a b store",
-		"$${HOST} $$ ${EMPTY}.":             "$${HOST} $$ .",
+		"$${HOST} $$ ${EMPTY}.":             "${HOST} $ .",
 		"${NESTED}":                         "${HOST}",
 	} {
 		assert.Equal(t, want, env.Expand(text))
-		assert.Equal(t, text, metricsplan.Env(nil).Expand(text))
 	}
+	assert.Equal(t, "${HOST} ${1}", metricsplan.Env(nil).Expand("${HOST} $${1}"))
 }
 
 func FuzzExpand(f *testing.F) {
 	f.Add("a${HOST}$$(SHARD)${X:-}")
 	f.Fuzz(func(t *testing.T, text string) {
-		if expanded := env.Expand(text); !metricsplan.HasVariable(text) {
+		if expanded := env.Expand(text); len(metricsplan.Variables(text)) == 0 && !strings.Contains(text, "$$") {
 			require.Equal(t, text, expanded)
 		}
 	})
@@ -66,13 +66,16 @@ func TestAdditionalJobs(t *testing.T) {
 
 func TestAdditionalMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"scrape_configs: []":                       "must be a YAML list",
-		"- job_name: a\n  typo: 1":                 "line 2: field typo",
-		"- job_name: a\n- job_name: a":             "used twice",
-		"- job_name: a\n---\n- job_name: b":        "several YAML documents",
+		"scrape_configs: []":                                 "must be a YAML list",
+		"- job_name: a\n  metric_path: 1":                    "line 2: field metric_path",
+		"- job_name: a\n- job_name: a":                       "used twice",
+		"- job_name: a\n---\n- job_name: b":                  "several YAML documents",
+		"- {job_name: a, basic_auth: {password: *hunter2}}":  "unknown anchor",
+		"- {job_name: a, basic_auth: {password: a,hunter2}}": "line 1: unknown or repeated field",
+		"- {job_name: a, proxy_url: 'http://u:hunter2/x@p'}": "invalid port",
 		"- null":                                   "entry 1",
-		"- {job_name: a, basic_auth: hunter2}":     "(value hidden)",
-		"- {job_name: a, proxy_url: ':hunter2@x'}": "(value hidden)",
+		"- {job_name: a, basic_auth: hunter2}":     "(text hidden)",
+		"- {job_name: a, proxy_url: ':hunter2@x'}": "(text hidden)",
 	} {
 		_, err := jobsOf(text)
 		require.ErrorContains(t, err, want)

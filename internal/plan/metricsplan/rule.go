@@ -22,6 +22,8 @@ type Rule struct {
 	Modulus     uint64   `json:"modulus,omitempty"`
 	Target      string   `json:"target,omitempty"`
 	Replacement string   `json:"replacement,omitempty"`
+	// Text is a replacement in which a dollar sign refers to nothing.
+	Text string `json:"text,omitempty"`
 }
 
 // regexps shares compiled expressions, since every monitor has the same dozen.
@@ -50,10 +52,10 @@ func (r Rule) Config(env Env) (*relabel.Config, error) {
 		config.Separator = r.Separator
 	}
 	if r.Replacement != "" {
-		config.Replacement = r.Replacement
-		if strings.Contains(r.Replacement, "$") {
-			config.Replacement = env.Expand(r.Replacement)
-		}
+		config.Replacement = env.Expand(r.Replacement)
+	}
+	if r.Text != "" {
+		config.Replacement = strings.ReplaceAll(r.Text, "$", "$$")
 	}
 	if r.Regex != "" {
 		var err error

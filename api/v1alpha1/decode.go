@@ -1,0 +1,28 @@
+package v1alpha1
+
+import "sigs.k8s.io/json"
+
+// A schema admits values that Go's types do not, such as a port of eleven digits. One such object
+// would fail the list that holds every other, so these specs note the fault and decode as empty.
+
+// UnmarshalJSON reports a spec that does not fit in Undecodable.
+func (s *GrafanaAgentSpec) UnmarshalJSON(data []byte) error {
+	type plain GrafanaAgentSpec
+	if err := json.UnmarshalCaseSensitivePreserveInts(data, (*plain)(s)); err != nil {
+		*s = GrafanaAgentSpec{Undecodable: undecodable(err)}
+	}
+	return nil
+}
+
+// UnmarshalJSON reports a spec that does not fit in Undecodable.
+func (s *MetricsInstanceSpec) UnmarshalJSON(data []byte) error {
+	type plain MetricsInstanceSpec
+	if err := json.UnmarshalCaseSensitivePreserveInts(data, (*plain)(s)); err != nil {
+		*s = MetricsInstanceSpec{Undecodable: undecodable(err)}
+	}
+	return nil
+}
+
+func undecodable(err error) string {
+	return "spec: a value does not fit its field (" + err.Error() + "): correct it"
+}
