@@ -10,6 +10,9 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
+// partBytes is where a scrape is cut, so that each running scrape needs only a small buffer.
+const partBytes = 64 << 10
+
 var staleMarker = math.Float64frombits(value.StaleNaN)
 
 // Sink takes encoded samples.
@@ -94,10 +97,10 @@ func (e *emitter) add(r *row, more *extra, s *slots) {
 	case isHistogram && !e.Histograms:
 		e.histograms.Histograms++
 		return
-	case labels == nil && isHistogram:
+	case labels.first == nil && isHistogram:
 		e.byRules.Histograms++
 		return
-	case labels == nil:
+	case labels.first == nil:
 		e.byRules.Samples++
 		return
 	}
@@ -120,7 +123,7 @@ func (e *emitter) add(r *row, more *extra, s *slots) {
 	}
 	e.part.Data = wire.EndSeries(b, start)
 	e.part.Newest = max(e.part.Newest, timestamp)
-	if e.part.Points() >= e.MaxSamples || len(e.part.Data) >= wire.FullBytes {
+	if e.part.Points() >= e.MaxSamples || len(e.part.Data) >= partBytes {
 		e.flush()
 	}
 }

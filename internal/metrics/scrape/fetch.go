@@ -19,20 +19,20 @@ var (
 	gzipReaders      = sync.Pool{New: func() any { return new(gzip.Reader) }}
 )
 
-// fetch makes the request and reads the response into r. It calls answered once the headers are in.
-func (t *target) fetch(ctx context.Context, e *endpoint, r *reading, answered func()) error {
+// fetch makes the request and reads the response. It calls begin once the headers are in.
+func (t *target) fetch(ctx context.Context, e *endpoint, begin func() *reading) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	clock := &waitClock{left: e.timeout, timer: time.AfterFunc(e.timeout, cancel), since: time.Now()}
 	defer clock.timer.Stop()
-	err := t.request(ctx, e, r, clock, answered)
+	err := t.request(ctx, e, clock, begin)
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("scrape_timeout of %s passed: %w", e.timeout, context.DeadlineExceeded)
 	}
 	return dial.Cause(err)
 }
 
-func (t *target) request(ctx context.Context, e *endpoint, r *reading, clock *waitClock, answered func()) error {
+func (t *target) request(ctx context.Context, e *endpoint, clock *waitClock, begin func() *reading) error {
 	client, err := e.client()
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (t *target) request(ctx context.Context, e *endpoint, r *reading, clock *wa
 	}
 	defer response.Body.Close()
 	clock.pause()
-	answered()
+	r := begin()
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("server returned HTTP status %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}

@@ -164,10 +164,7 @@ func (t *table) encodeEntry(w *workspace) *entry {
 			w.addTemplate(set, t.shape)
 		}
 	}
-	e := &entry{pieces: slices.Clone(w.pieces)}
-	clear(w.pieces)
-	w.pieces = w.pieces[:0]
-	return e
+	return w.finishEntry(kindSeries)
 }
 
 // routing is all of a group's configuration that decides what a line means.

@@ -57,7 +57,7 @@ func (r *reading) checkSize() error {
 		return r.sampleLimitError()
 	case len(r.rows)+r.skippedLines > maxLines:
 		return errTooManyLines
-	case r.grown > maxGrowth:
+	case r.made.bytes > maxGrowth:
 		return fmt.Errorf("the response's new series would take more than %d bytes of memory", maxGrowth)
 	case len(r.rows) > repeatCheckRows && len(r.rows) > maxRepeats*r.table.size():
 		return errors.New("the response repeats the same lines without end")

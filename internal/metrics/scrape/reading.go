@@ -84,7 +84,7 @@ func (r *reading) release() {
 	}
 	r.forgetRows()
 	clear(r.stale)
-	r.made, r.grown = nil, 0
+	r.made = madeInScrape{}
 	*r = reading{
 		rows: r.rows, extras: r.extras, workspace: r.workspace,
 		input: r.input, line: r.line, output: r.output, stale: r.stale[:0], owners: r.owners,
@@ -147,8 +147,8 @@ func (r *reading) keyOf(isMetadata bool, text []byte) uint64 {
 
 // keep puts a new entry in the table as the meaning of a text, and returns the one to use.
 func (r *reading) keep(e *entry, text []byte) *entry {
-	e.key, e.textLen = r.keyOf(e.isMetadata(), text), uint32(len(text))
-	r.grown += entryBytes + pointerBytes*len(e.pieces)
+	e.key, e.textLen = r.keyOf(e.isMetadata(), text), uint16(len(text))
+	r.made.bytes += entryBytes
 	return r.table.add(e)
 }
 
@@ -225,7 +225,9 @@ func (r *reading) takeMetadata(p textparse.Parser, found textparse.Entry, line [
 	}
 	e := r.lookUp(true, line)
 	if e == nil {
-		e = r.keep(&entry{kind: k, pieces: template{r.share(family), r.share(value)}}, line)
+		r.addPiece(family)
+		r.addPiece(value)
+		e = r.keep(r.finishEntry(k), line)
 	}
 	r.addMetadata(e)
 }

@@ -21,7 +21,6 @@ type table struct {
 
 	mu               sync.RWMutex
 	series, metadata map[uint64]*entry
-	marks            uint32
 }
 
 func (t *table) entriesOf(isMetadata bool) map[uint64]*entry {
@@ -63,20 +62,23 @@ func (t *table) evictIfUnused(e *entry) {
 func (t *table) swap(old, current []*entry) (added int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.marks++
 	for _, e := range old {
-		e.mark = t.marks
+		e.marked = true
 	}
 	for _, e := range current {
 		if e.users++; e.users == 1 {
 			t.insert(e) // Its last user may have let it go during this scrape.
 		}
-		if e.mark != t.marks && e.kind == kindSeries {
+		if !e.marked && e.kind == kindSeries {
 			added++
 		}
-		e.mark = t.marks
+		e.marked = true
+	}
+	for _, e := range current {
+		e.marked = false
 	}
 	for _, e := range old {
+		e.marked = false
 		if e.users--; e.users == 0 {
 			t.evictIfUnused(e)
 		}

@@ -68,14 +68,19 @@ func (t *target) scrape(at time.Time, answered func()) {
 	}
 	e, to := t.endpoint.Load(), t.pool.group.outputs.Load()
 	t.useTable(e, to.routing)
-	r := newReading(e.settings, t.table)
-	defer r.release()
+	// The buffers are taken late, as many scrapes may be waiting for an answer at once.
+	begin := sync.OnceValue(func() *reading {
+		answered()
+		return newReading(e.settings, t.table)
+	})
 
 	start := time.Now()
 	err := t.pool.targetLimitError()
 	if err == nil {
-		err = t.fetch(t.ctx, e, r, answered)
+		err = t.fetch(t.ctx, e, begin)
 	}
+	r := begin()
+	defer r.release()
 	if err != nil && t.ctx.Err() != nil {
 		t.table.sweep(r.rows)
 		return // We cut the scrape short ourselves, which says nothing of the target.

@@ -20,7 +20,7 @@ const openMetricsEnd = "# EOF\n"
 func (r *reading) readText(body io.Reader) error {
 	filled := 0
 	for previewed := false; ; {
-		if !previewed && r.grown > previewAfter {
+		if !previewed && r.made.bytes > previewAfter {
 			var err error
 			if body, err = preview(body, maxLines-len(r.rows)); err != nil {
 				return err
