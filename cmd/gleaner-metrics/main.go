@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,8 +21,12 @@ import (
 	"gleaner.dev/gleaner/internal/logging"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/configfile"
+	"gleaner.dev/gleaner/internal/metrics/remote"
 	"gleaner.dev/gleaner/internal/version"
 )
+
+// gcPercent is lower than Go's. Scraping makes little garbage, so collecting it sooner costs little.
+const gcPercent = 40
 
 // source supplies the collector's Config.
 type source interface {
@@ -31,11 +37,13 @@ type source interface {
 }
 
 type options struct {
-	configFile    string
-	storagePath   string
-	maxBytes      int64
-	listenAddress string
-	plan          *planFlags
+	configFile      string
+	storagePath     string
+	maxBytes        int64
+	listenAddress   string
+	normalizeBounds bool
+	tenants         remote.TenantRouting
+	plan            *planFlags
 }
 
 func main() {
@@ -44,6 +52,9 @@ func main() {
 	flag.StringVar(&opts.storagePath, "storage.path", "", "`Directory` for the queues. Required.")
 	flag.Int64Var(&opts.maxBytes, "storage.max-bytes", 0, "Cap on all queues together, in `bytes`. 0 derives it from the volume.")
 	flag.StringVar(&opts.listenAddress, "web.listen-address", "127.0.0.1:8080", "`Address` for metrics, health and targets.")
+	flag.BoolVar(&opts.normalizeBounds, "scrape.normalize-bounds", false, "Spell le and quantile as Prometheus 3 does: 1 becomes 1.0.")
+	flag.StringVar(&opts.tenants.Label, "remote-write.tenant-label", "", "`Label` whose value names each series' tenant.")
+	flag.StringVar(&opts.tenants.Header, "remote-write.tenant-header", "", "`Header` that carries the tenant. The default is X-Scope-OrgID.")
 	opts.plan = addPlanFlags(flag.CommandLine)
 	showVersion := flag.Bool("version", false, "Print the version and exit.")
 	logFlags := logging.AddFlags(flag.CommandLine)
@@ -53,6 +64,9 @@ func main() {
 		return
 	}
 	logger := logFlags.Install()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if err := run(opts, logger); err != nil {
 		logger.Error("Cannot run", "err", err)
 		os.Exit(1)
@@ -70,6 +84,19 @@ func chooseSource(opts options, mux *http.ServeMux, logger *slog.Logger) (source
 	return configfile.New(opts.configFile, logger), nil
 }
 
+// routed gives every destination the routing that the flags ask for, if they do.
+func routed(apply func(collector.Config) error, tenants remote.TenantRouting) func(collector.Config) error {
+	if tenants.Label == "" {
+		return apply
+	}
+	return func(desired collector.Config) error {
+		for i, in := range desired.Instances {
+			desired.Instances[i].Tenants = slices.Repeat([]remote.TenantRouting{tenants}, len(in.RemoteWrite))
+		}
+		return apply(desired)
+	}
+}
+
 func run(opts options, logger *slog.Logger) error {
 	switch {
 	case flag.NArg() > 0:
@@ -78,6 +105,11 @@ func run(opts options, logger *slog.Logger) error {
 		return errors.New("--storage.path is required")
 	case opts.maxBytes < 0:
 		return errors.New("--storage.max-bytes cannot be negative")
+	case opts.plan.secret != "" && opts.tenants != (remote.TenantRouting{}):
+		return errors.New("the --remote-write.tenant flags go with --config.file; a plan has its own routing")
+	}
+	if err := opts.tenants.Validate(); err != nil {
+		return fmt.Errorf("--remote-write.tenant-label and --remote-write.tenant-header: %w", err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -93,6 +125,7 @@ func run(opts options, logger *slog.Logger) error {
 	metrics, err := collector.New(collector.Options{
 		StoragePath:     opts.storagePath,
 		MaxStorageBytes: opts.maxBytes,
+		NormalizeBounds: opts.normalizeBounds,
 		Logger:          logger,
 		Registerer:      prometheus.DefaultRegisterer,
 	})
@@ -109,7 +142,7 @@ func run(opts options, logger *slog.Logger) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return metrics.Run(ctx) })
-	group.Go(func() error { return src.Run(ctx, metrics.Apply) })
+	group.Go(func() error { return src.Run(ctx, routed(metrics.Apply, opts.tenants)) })
 	group.Go(func() error {
 		reloads.onSignal(ctx, hangups)
 		return nil

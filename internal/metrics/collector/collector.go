@@ -28,12 +28,13 @@ const (
 
 // Collector runs the instances of the last Config.
 type Collector struct {
-	logger    *slog.Logger
-	store     *queue.Store
-	engine    *scrape.Engine
-	remote    *remote.Manager
-	sdMetrics *discovery.SDMetrics
-	ready     atomic.Bool
+	logger          *slog.Logger
+	store           *queue.Store
+	engine          *scrape.Engine
+	remote          *remote.Manager
+	sdMetrics       *discovery.SDMetrics
+	ready           atomic.Bool
+	normalizeBounds bool
 	// groups has each instance's *scrape.Group by ID, for those who must not wait for an Apply.
 	groups sync.Map
 
@@ -47,7 +48,7 @@ func New(opts Options) (*Collector, error) {
 	if opts.StoragePath == "" {
 		return nil, errors.New("a storage path is required")
 	}
-	c := &Collector{logger: cmp.Or(opts.Logger, slog.Default()), instances: map[string]*instance{}}
+	c := &Collector{logger: cmp.Or(opts.Logger, slog.Default()), normalizeBounds: opts.NormalizeBounds, instances: map[string]*instance{}}
 	registerer := opts.Registerer
 	if registerer == nil {
 		registerer = prometheus.NewRegistry()
@@ -119,6 +120,7 @@ func (c *Collector) eachJob(visit func(*job)) {
 
 // Apply changes the desired state, before or during Run, and restarts only what has changed. A job or
 // destination that cannot start fails alone: its error is joined to the result, and it is retried.
+// Until then a job runs on as it was.
 func (c *Collector) Apply(desired Config) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,7 +3,9 @@ package collector
 import (
 	"context"
 	"encoding/pem"
+	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -217,6 +219,55 @@ func TestAJobThatCannotStartFailsAloneAndIsRetried(t *testing.T) {
 	require.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600))
 	r.receiver.Await(t, 1, `__name__="secure"`)
 	require.Empty(t, r.Status().Jobs[0].Error)
+}
+
+// broken is a kind of discovery that cannot start.
+type broken struct{ *feed }
+
+func (broken) NewDiscoverer(discovery.DiscovererOptions) (discovery.Discoverer, error) {
+	return nil, errors.New("no credentials")
+}
+
+func TestAChangedJobThatCannotStartKeepsItsRunningVersion(t *testing.T) {
+	address := metricstest.Exporter(t, metricstest.Text("m 1\n"))
+	r, f := newRig(t), newFeed()
+	r.apply(f.into(r.job("j", often)))
+	noCA, noDiscovery := r.job("j", often+", tls_config: {ca_file: /missing/ca.pem}"), r.job("j", often+", sample_limit: 9")
+	noDiscovery.Scrape.ServiceDiscoveryConfigs = discovery.Configs{broken{f}}
+	for cause, changed := range map[string]Job{"ca.pem": noCA, "no credentials": noDiscovery} {
+		require.ErrorContains(t, r.Apply(r.config(changed)), cause)
+		require.Contains(t, r.Status().Jobs[0].Error, cause)
+		f.send(pods(cause, address, cause))
+		r.receiver.Await(t, 2, `"m"`, cause)
+	}
+	require.Equal(t, int32(1), f.starts.Load())
+
+	noCA.Revision, noCA.Untrusted = "untrusted", true
+	require.Error(t, r.Apply(r.config(noCA)))
+	require.Empty(t, r.Status().ActiveTargets, "a version that has lost its trust stops")
+}
+
+// A restart of the untouched job would show as a scrape cut short, a stale marker or a new connection.
+func TestAChangeLeavesNoGapInOtherJobs(t *testing.T) {
+	var connections sync.Map
+	var scrapes atomic.Int32
+	counting := metricstest.Exporter(t, func(w http.ResponseWriter, request *http.Request) {
+		connections.Store(request.RemoteAddr, true)
+		_, _ = fmt.Fprintln(w, "count", scrapes.Add(1))
+	})
+	address := metricstest.Exporter(t, metricstest.Text("m 1\n"))
+	r := newRig(t)
+	untouched := r.job("untouched", "scrape_interval: 2s", counting)
+	for i := range 3 {
+		changed := r.job("changed", fmt.Sprintf("%s, relabel_configs: [{target_label: version, replacement: v%d}]", seldom, i), address)
+		r.apply(untouched, changed, r.job(fmt.Sprint("added", i), seldom, address))
+		r.receiver.Await(t, 1, `"m"`, fmt.Sprintf(`"v%d"`, i))
+		r.receiver.Await(t, int(scrapes.Load())+1, `"count"`)
+	}
+	for i, sample := range r.receiver.Samples(`"count"`) {
+		require.Equal(t, float64(i+1), sample.Value)
+	}
+	require.Len(t, maps.Collect(connections.Range), 1)
 }
 
 func TestTheRequestFollowsTheJob(t *testing.T) {

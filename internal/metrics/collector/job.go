@@ -3,6 +3,7 @@ package collector
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -30,7 +31,7 @@ type job struct {
 	instance  *instance
 	want      Job
 	sharding  sharding
-	// err is why the job is not running. The pool is nil then.
+	// err is why want is not running. The pool is nil unless an earlier version is.
 	err       error
 	pool      *scrape.Pool
 	discovery *discoveryRun
@@ -46,79 +47,103 @@ func (j *job) apply(want Job, shards sharding) {
 	}
 }
 
+// start runs the wanted version. If that fails, the running one stays, unless it has lost its trust.
 func (j *job) start() {
-	j.stopDiscovery()
-	if j.pool == nil {
-		j.pool = j.instance.group.NewPool(j.want.Scrape.JobName)
-	}
-	j.err = j.pool.Configure(scrape.Job{
-		Config: j.want.Scrape, Untrusted: j.want.Untrusted, Shard: j.sharding.shard, Shards: j.sharding.shards,
-	})
-	if j.err == nil {
-		j.err = j.startDiscovery()
-	}
-	if j.err != nil {
+	j.err = j.run(j.want)
+	switch running := j.discovery; {
+	case j.err == nil:
+	case running == nil || (j.want.Untrusted && !running.version.Untrusted):
 		j.stop(true)
+	case running.sharding != j.sharding && j.run(running.version) != nil:
+		j.stop(false) // Its targets may now be another shard's.
 	}
 }
 
+// run does all that can fail before it disturbs the running version.
+func (j *job) run(version Job) error {
+	if j.pool == nil {
+		j.pool = j.instance.group.NewPool(version.Scrape.JobName)
+	}
+	settings := scrape.Job{
+		Config: version.Scrape, Untrusted: version.Untrusted, Shard: j.sharding.shard, Shards: j.sharding.shards,
+		NormalizeBounds: j.collector.normalizeBounds,
+	}
+	if err := j.pool.Check(settings); err != nil {
+		return err
+	}
+	discoverers, err := j.newDiscoverers(version)
+	if err != nil {
+		return err
+	}
+	j.stopDiscovery(version.Scrape.ServiceDiscoveryConfigs)
+	if err := j.pool.Configure(settings); err != nil {
+		return err
+	}
+	j.startDiscovery(version, discoverers)
+	return nil
+}
+
 func (j *job) stop(markStale bool) {
-	j.stopDiscovery()
+	j.stopDiscovery(nil)
 	if j.pool != nil {
 		j.pool.Close(markStale)
 		j.pool = nil
 	}
 }
 
-func (j *job) stopDiscovery() {
+// stopDiscovery also removes the metrics of the kinds of discovery that the next version does not have.
+func (j *job) stopDiscovery(next discovery.Configs) {
 	if j.discovery == nil {
 		return
 	}
 	j.discovery.stop()
+	stopped := j.discovery.version.Scrape
 	j.discovery = nil
-	for _, cfg := range j.want.Scrape.ServiceDiscoveryConfigs {
-		j.collector.sdMetrics.RefreshManager.DeleteLabelValues(cfg.Name(), j.want.Scrape.JobName)
+	for _, cfg := range stopped.ServiceDiscoveryConfigs {
+		if !slices.ContainsFunc(next, func(other discovery.Config) bool { return other.Name() == cfg.Name() }) {
+			j.collector.sdMetrics.RefreshManager.DeleteLabelValues(cfg.Name(), stopped.JobName)
+		}
 	}
 }
 
-func (j *job) startDiscovery() error {
-	configs := j.want.Scrape.ServiceDiscoveryConfigs
+func (j *job) newDiscoverers(version Job) (list []discovery.Discoverer, err error) {
+	name := version.Scrape.JobName
+	for _, cfg := range version.Scrape.ServiceDiscoveryConfigs {
+		metrics, registered := j.collector.sdMetrics.MechanismMetrics[cfg.Name()]
+		if !registered {
+			metrics = &discovery.NoopDiscovererMetrics{}
+		}
+		discoverer, err := cfg.NewDiscoverer(discovery.DiscovererOptions{
+			Logger:            j.collector.logger.With("instance", j.instance.id, "job", name, "discovery", cfg.Name()),
+			Metrics:           metrics,
+			SetName:           name,
+			HTTPClientOptions: dial.Options{Untrusted: version.Untrusted}.ClientOptions(),
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s discovery: %w", cfg.Name(), err)
+		}
+		list = append(list, discoverer)
+	}
+	return list, nil
+}
+
+func (j *job) startDiscovery(version Job, discoverers []discovery.Discoverer) {
 	ctx, cancel := context.WithCancel(context.Background())
-	run := &discoveryRun{pool: j.pool, ctx: ctx, cancel: cancel, behind: len(configs) + 1}
+	run := &discoveryRun{version: version, sharding: j.sharding, pool: j.pool, ctx: ctx, cancel: cancel, behind: len(discoverers) + 1}
 	run.limit = time.AfterFunc(catchUpLimit, func() { run.whileRunning(run.pool.Sweep) })
 	j.discovery = run
-	for provider, cfg := range configs {
-		if static, ok := cfg.(discovery.StaticConfig); ok {
+	for provider, cfg := range version.Scrape.ServiceDiscoveryConfigs {
+		switch static, isStatic := cfg.(discovery.StaticConfig); {
+		case isStatic:
 			run.update(provider, numbered(static))
 			run.caughtUp()
-			continue
+		case cfg.Name() == completeKind:
+			run.follow(provider, discoverers[provider], 0)
+		default:
+			run.follow(provider, discoverers[provider], settleTime)
 		}
-		discoverer, err := cfg.NewDiscoverer(j.discovererOptions(cfg))
-		if err != nil {
-			return fmt.Errorf("%s discovery: %w", cfg.Name(), err)
-		}
-		settle := settleTime
-		if cfg.Name() == completeKind {
-			settle = 0
-		}
-		run.follow(provider, discoverer, settle)
 	}
 	run.caughtUp()
-	return nil
-}
-
-func (j *job) discovererOptions(cfg discovery.Config) discovery.DiscovererOptions {
-	name := j.want.Scrape.JobName
-	metrics, registered := j.collector.sdMetrics.MechanismMetrics[cfg.Name()]
-	if !registered {
-		metrics = &discovery.NoopDiscovererMetrics{}
-	}
-	return discovery.DiscovererOptions{
-		Logger:            j.collector.logger.With("instance", j.instance.id, "job", name, "discovery", cfg.Name()),
-		Metrics:           metrics,
-		SetName:           name,
-		HTTPClientOptions: dial.Options{Untrusted: j.want.Untrusted}.ClientOptions(),
-	}
 }
 
 // numbered gives static groups distinct sources, which only those from YAML have already.
@@ -134,10 +159,12 @@ func numbered(static discovery.StaticConfig) []*targetgroup.Group {
 
 // discoveryRun feeds a pool from the discoverers of one version of a job.
 type discoveryRun struct {
-	pool   *scrape.Pool
-	ctx    context.Context
-	cancel context.CancelFunc
-	limit  *time.Timer
+	version  Job
+	sharding sharding
+	pool     *scrape.Pool
+	ctx      context.Context
+	cancel   context.CancelFunc
+	limit    *time.Timer
 
 	mu sync.Mutex
 	// behind counts the discoverers that have not caught up, and one more until all have started.
