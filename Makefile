@@ -11,7 +11,7 @@ CLUSTER := hack/lab/cluster.sh
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help build image generate tools lab demo demo-stop clean \
-	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-e2e
+	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-e2e
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -69,11 +69,17 @@ test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
 	@if $(CLUSTER) check; then $(MAKE) lab && hack/lab/e2e.sh -test.v -test.run '$(RUN)'; \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
 
-bench: bench-go bench-e2e ## Run every benchmark
+bench: bench-go bench-collector bench-e2e ## Run every benchmark
 
 bench-go: ## Run the packages' own benchmarks
 	@hack/tools.sh test
 	go test -p 1 -run '^$$' -bench . -benchmem -timeout 60m ./...
+
+bench-collector: ## Measure gleaner-metrics beside its peers; ROWS=a,b and CONTENDERS=a,b pick some
+	@echo "==> Building the contenders; the first build takes several minutes"
+	go build -C tools/peers -o "$(CURDIR)/.tools/peers/" tool
+	$(BUILD) -o .tools/peers/ ./cmd/gleaner-metrics
+	go run ./test/peers -bin .tools/peers -rows '$(ROWS)' -contenders '$(CONTENDERS)'
 
 bench-e2e: ## Time a new ServiceMonitor's first sample, in a sealed cluster
 	@$(CLUSTER) check
