@@ -68,6 +68,7 @@ func TestRealExpositionsGivePrometheusSamples(t *testing.T) {
 }
 
 func compareCaptures(t *testing.T, answers []conformance.Answer) {
+	const none = -1
 	lines := 0
 	compare := func(c conformance.Case, broken int) {
 		for i, result := range conformance.Compare(t, c) {
@@ -77,8 +78,16 @@ func compareCaptures(t *testing.T, answers []conformance.Answer) {
 	}
 	plain := conformance.Replay("", answers...)
 	plain.Metadata = true
-	compare(plain, -1)
-	compare(conformance.Replay(kubernetesJob, answers...), -1)
+	compare(plain, none)
+	compare(conformance.Replay(kubernetesJob, answers...), none)
+
+	converted := conformance.Replay("convert_classic_histograms_to_nhcb: true, always_scrape_classic_histograms: true", answers...)
+	converted.NormalizeBounds = true
+	compare(converted, none)
+
+	broken := answers[1]
+	broken.Body = slices.Concat(broken.Body[:len(broken.Body)/2], []byte("\n\x7f{ broken\n"))
+	compare(conformance.Replay("", answers[0], broken, answers[2]), 1)
 	t.Logf("%d samples are the same in %s", lines, answers[0].ContentType)
 }
 
