@@ -35,8 +35,8 @@ func command(args ...string) *exec.Cmd {
 }
 
 // start returns the running program and its base URL.
-func start(t *testing.T, dir string) (*exec.Cmd, string) {
-	cmd := command("--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.path", filepath.Join(dir, "data"))
+func start(t *testing.T, dir string, flags ...string) (*exec.Cmd, string) {
+	cmd := command(append(flags, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.path", filepath.Join(dir, "data"))...)
 	log, err := cmd.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -27,7 +28,10 @@ const (
 	MaxBlockBytes = 64 << 20
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+var (
+	castagnoli  = crc32.MakeTable(crc32.Castagnoli)
+	readBuffers = sync.Pool{New: func() any { return new([]byte) }}
+)
 
 // Block is what one Append stored.
 type Block struct {
@@ -40,7 +44,17 @@ type Block struct {
 	// Time is when the block was appended.
 	Time time.Time
 
-	at position
+	at     position
+	buffer *[]byte
+}
+
+// Recycle gives the memory of an acknowledged block to a later one. Nothing may use Meta or Body
+// from then on. A block that is not recycled is left to the garbage collector.
+func (b *Block) Recycle() {
+	if b.buffer != nil {
+		readBuffers.Put(b.buffer)
+		b.Meta, b.Body, b.buffer = nil, nil, nil
+	}
 }
 
 // Data decompresses the body.
@@ -134,9 +148,11 @@ func findHeader(r io.ReaderAt, offset, end int64) (header, int64) {
 
 // readBlock returns nil if the block under a sound header is damaged.
 func readBlock(r io.ReaderAt, h header, at position) *Block {
-	payload := make([]byte, h.metaLen+h.bodyLen)
+	buffer, size := readBuffers.Get().(*[]byte), int(h.metaLen+h.bodyLen)
+	*buffer = slices.Grow((*buffer)[:0], size)
+	payload := (*buffer)[:size]
 	if _, err := r.ReadAt(payload, at.offset+headerSize); err != nil || crc32.Checksum(payload, castagnoli) != h.checksum {
 		return nil
 	}
-	return &Block{Meta: payload[:h.metaLen:h.metaLen], Body: payload[h.metaLen:], Items: h.items, Time: h.time, at: at}
+	return &Block{Meta: payload[:h.metaLen:h.metaLen], Body: payload[h.metaLen:], Items: h.items, Time: h.time, at: at, buffer: buffer}
 }

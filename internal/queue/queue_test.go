@@ -71,6 +71,7 @@ func drain(t testing.TB, q *Queue) (list []int) {
 		require.Equal(t, payload(n), data)
 		list = append(list, n)
 		q.Ack(block)
+		block.Recycle()
 	}
 }
 
@@ -339,5 +340,30 @@ func BenchmarkAppendAndDeliver(b *testing.B) {
 		block, err := q.Next(b.Context())
 		require.NoError(b, err)
 		q.Ack(block)
+	}
+}
+
+func TestAFullDiskThatFreesSpaceLateKeepsTheBacklog(t *testing.T) {
+	s := open(t, t.TempDir(), 100_000)
+	q := s.Queue("q")
+	fill(t, q, 0, 48)
+	s.create = func(string) (file, error) { return nil, syscall.ENOSPC }
+	fill(t, q, 48, 60)
+	require.Greater(t, len(drain(t, q)), 50)
+}
+
+// BenchmarkOpenWithABacklog opens a gibibyte of blocks of the size that 2,000 samples have.
+func BenchmarkOpenWithABacklog(b *testing.B) {
+	s, data := open(b, b.TempDir(), 2<<30), make([]byte, 32<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	for range 1 << 15 {
+		require.NoError(b, s.Queue("q").Append(nil, data, 2000))
+	}
+	require.NoError(b, s.Close())
+	b.ReportAllocs()
+	for b.Loop() {
+		s := open(b, s.dir, 2<<30)
+		require.Equal(b, 2000<<15, s.Queue("q").Pending())
+		require.NoError(b, s.Close())
 	}
 }

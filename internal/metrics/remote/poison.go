@@ -7,7 +7,11 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"gleaner.dev/gleaner/internal/metrics/wire"
 )
+
+var errNoSamples = errors.New("a request without samples proves nothing")
 
 // A request that always meets a server error would hold its targets back for ever, and yet in an
 // outage nothing may be dropped. What tells the two apart is a witness: real samples that the receiver
@@ -23,21 +27,36 @@ const (
 	// For this many times the patience after a conviction, trials start at once: a bad series
 	// comes back with every scrape.
 	convictionMemory = 10
+	// spotChecks is how many of a scrape's series must fail alone for all of it to count as poison.
+	spotChecks = 16
 )
 
 // evidence is what a stream has learnt of its receiver.
 type evidence struct {
-	// last and large are requests that were accepted.
-	last, large *request
+	// last and large are copies of requests that were accepted.
+	last, large request
 	mostPoints  int
 	convicted   time.Time
+	// lenient is whether that conviction had to make do with a small witness.
+	lenient bool
 }
 
-func (e *evidence) add(r *request, points int) {
-	e.last, e.mostPoints = r, max(e.mostPoints, points)
-	if 2*points > e.mostPoints {
-		e.large = r
+func (e *evidence) add(r *request) {
+	points := r.total().Points()
+	e.mostPoints = max(e.mostPoints, points)
+	if r.copyTo(&e.last); 2*points > e.mostPoints {
+		r.copyTo(&e.large)
 	}
+}
+
+// accepted returns copies of the large request and the last one. Either may be empty.
+func (s *stream) accepted() (large, last *request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	large, last = new(request), new(request)
+	s.evidence.large.copyTo(large)
+	s.evidence.last.copyTo(last)
+	return large, last
 }
 
 // suspicion follows one request through an unbroken run of server errors.
@@ -50,59 +69,90 @@ type suspicion struct {
 
 // convicts is called after each server error, and reports whether the request is their cause.
 func (s *stream) convicts(ctx context.Context, r *request, doubt *suspicion) bool {
+	patience := s.destination.limits.patience
 	s.mu.Lock()
-	known := s.evidence
+	recent := time.Since(s.evidence.convicted) < convictionMemory*patience
+	lenient := doubt.trials >= strictTrials || (recent && s.evidence.lenient)
 	s.mu.Unlock()
 	if doubt.since.IsZero() {
 		doubt.since = time.Now()
 	}
-	patience := s.destination.limits.patience
-	if doubt.rounds == 0 && time.Since(doubt.since) < patience && time.Since(known.convicted) > convictionMemory*patience {
+	candidates := []*request{doubt.witness}
+	switch {
+	case doubt.rounds == trialRounds:
+		s.setConvicted(time.Now(), lenient)
+		return true
+	case doubt.rounds > 0:
+	case recent || time.Since(doubt.since) >= patience:
+		candidates = s.witnesses(r, lenient)
+	default:
 		return false
 	}
-	if doubt.rounds == trialRounds {
-		s.setConvicted(time.Now())
-		return true
-	}
-	candidates := []*request{doubt.witness}
-	if doubt.rounds == 0 {
-		candidates = witnesses(r, known, doubt.trials < strictTrials)
-	}
-	if i := slices.IndexFunc(candidates, func(w *request) bool { return s.passes(ctx, w) }); i >= 0 {
+	if i := slices.IndexFunc(candidates, func(w *request) bool { return s.probe(ctx, w) == nil }); i >= 0 {
 		doubt.witness = candidates[i]
 		doubt.rounds++
 		return false
 	}
-	s.setConvicted(time.Time{})
+	s.setConvicted(time.Time{}, false)
 	*doubt = suspicion{since: time.Now(), trials: doubt.trials + 1}
 	return false
 }
 
-func (s *stream) setConvicted(at time.Time) {
+func (s *stream) setConvicted(at time.Time, lenient bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.evidence.convicted = at
+	s.evidence.convicted, s.evidence.lenient = at, lenient
 }
 
-// passes sends a witness. Its samples are, or will be, delivered in their own right, so they are not counted.
-func (s *stream) passes(ctx context.Context, witness *request) bool {
+// probe sends samples that are, or will be, delivered in their own right, so they are not counted.
+func (s *stream) probe(ctx context.Context, r *request) error {
 	c, err := s.awaitTurn(ctx)
 	if err != nil {
-		return false
+		return err
 	}
-	p, err := witness.encode(c, s.destination.catalog)
+	if r.total().Points() == 0 {
+		return errNoSamples
+	}
+	p, err := r.encode(c, s.destination.catalog)
 	if err != nil || p.counts.Points() == 0 {
+		return errNoSamples
+	}
+	if _, err = c.post(ctx, p, 0); err != nil {
+		if status, ok := errors.AsType[*statusError](err); ok && status.retryAfter > 0 {
+			s.failed(c, r.tenant.explain(err))
+		}
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.evidence.add(r)
+	return nil
+}
+
+// allPoison reports whether series picked at random from one scrape each fail alone, with the receiver up.
+func (s *stream) allPoison(ctx context.Context, r *request) bool {
+	parts, err := r.open()
+	if err != nil || parts[0].Scrape == 0 || parts[0].Points() <= spotChecks {
 		return false
 	}
-	_, err = c.post(ctx, p, 0)
-	if status, ok := errors.AsType[*statusError](err); ok && status.retryAfter > 0 {
-		s.failed(c, witness.tenant.explain(err))
+	var all []wire.Series
+	for series := range parts[0].Series() {
+		all = append(all, series)
 	}
-	return err == nil
+	rand.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	for _, series := range all[:min(len(all), spotChecks)] {
+		one := parts[0].Empty()
+		one.AppendSeries(series)
+		if status, _ := errors.AsType[*statusError](s.probe(ctx, r.piece(one))); !status.mayBePoison() {
+			return false
+		}
+	}
+	_, last := s.accepted()
+	return s.probe(ctx, last) == nil
 }
 
 // witnesses lists requests that were accepted before, and then pieces of the suspect.
-func witnesses(suspect *request, known evidence, strict bool) []*request {
+func (s *stream) witnesses(suspect *request, lenient bool) []*request {
 	pieces := []*request{suspect}
 	for n := 1; n < witnessFraction; n *= 2 {
 		var smaller []*request
@@ -121,10 +171,10 @@ func witnesses(suspect *request, known evidence, strict bool) []*request {
 		pieces = append(pieces, suspect.piece(parts[rand.N(len(parts))]))
 	}
 	least := 0
-	if strict {
+	if !lenient {
 		// Halves are not exact, hence the slack.
 		least = suspect.total().Points() / (2 * witnessFraction)
 	}
-	return slices.DeleteFunc(slices.Compact(append([]*request{known.large, known.last}, pieces...)),
-		func(w *request) bool { return w == nil || w.total().Points() < least })
+	large, last := s.accepted()
+	return slices.DeleteFunc(append([]*request{large, last}, pieces...), func(w *request) bool { return w.total().Points() < least })
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/prometheus/prometheus/prompb"
 	"github.com/stretchr/testify/assert"
@@ -27,19 +28,21 @@ import (
 
 type rig struct {
 	*Manager
-	t        *testing.T
+	t        testing.TB
+	registry *prometheus.Registry
 	dir      string
 	stop     func()
 	instance Instance
 }
 
-func newRig(t *testing.T, dir string) *rig {
+func newRig(t testing.TB, dir string) *rig {
 	store, err := queue.Open(dir, queue.Options{Logger: metricstest.Logger})
 	require.NoError(t, err)
 	metadata := func(id string) []prompb.MetricMetadata {
 		return []prompb.MetricMetadata{{MetricFamilyName: id}, {MetricFamilyName: "other"}}
 	}
-	r := &rig{Manager: NewManager(store, metadata, metricstest.Logger, nil), t: t, dir: dir}
+	registry := prometheus.NewPedanticRegistry()
+	r := &rig{Manager: NewManager(store, metadata, metricstest.Logger, registry), t: t, dir: dir, registry: registry}
 	r.instance = Instance{ID: "ns/a", FlushDeadline: 10 * time.Millisecond}
 	r.stop = sync.OnceFunc(func() {
 		r.Close()
@@ -85,10 +88,29 @@ func awaitRequests(t *testing.T, receiver *metricstest.Receiver, count int) {
 	metricstest.WaitFor(t, "requests arrive", func() bool { return receiver.Requests() >= count })
 }
 
-func awaitEmpty(t *testing.T, d *Destination) {
+func awaitEmpty(t testing.TB, d *Destination) {
 	d.flush()
 	metricstest.WaitFor(t, "the queue is empty", func() bool { return d.progress().pending == 0 })
 }
+
+func hasSeries(write *prompb.WriteRequest, match func(name string) bool) bool {
+	return slices.ContainsFunc(write.Timeseries, func(s prompb.TimeSeries) bool { return match(s.Labels[0].Value) })
+}
+
+func awaitError(t *testing.T, d *Destination, text string) {
+	metricstest.WaitFor(t, "the error has "+text, func() bool { return strings.Contains(fmt.Sprint(d.progress().err), text) })
+}
+
+// requireInOrder checks that each series has the timestamps 1, 2, 3 and so on.
+func requireInOrder(t *testing.T, samples []metricstest.Sample) {
+	newest := map[string]int64{}
+	for _, s := range samples {
+		require.Equal(t, newest[s.Labels.String()]+1, s.Timestamp, s.Labels.String())
+		newest[s.Labels.String()] = s.Timestamp
+	}
+}
+
+func isBad(name string) bool { return name == "bad" }
 
 func TestDataIsHeldUntilTheReceiverTakesIt(t *testing.T) {
 	for _, code := range []int{401, 403, 404, 405, 429, 500, 503} {
@@ -154,11 +176,7 @@ func TestLanesKeepEachSeriesInOrder(t *testing.T) {
 		}
 	}
 	awaitEmpty(t, d)
-	newest := map[string]int64{}
-	for _, s := range receiver.Samples() {
-		require.Equal(t, newest[s.Labels.String()]+1, s.Timestamp, s.Labels.String())
-		newest[s.Labels.String()] = s.Timestamp
-	}
+	requireInOrder(t, receiver.Samples())
 	require.Len(t, receiver.Samples(), 40*3*6)
 	require.LessOrEqual(t, most.Load(), int32(8))
 }
@@ -183,7 +201,7 @@ func TestOnlyTheRefusedPartIsDropped(t *testing.T) {
 		switch {
 		case len(write.Timeseries) > 7:
 			w.WriteHeader(http.StatusRequestEntityTooLarge)
-		case slices.ContainsFunc(write.Timeseries, func(s prompb.TimeSeries) bool { return s.Labels[0].Value == "bad" }):
+		case hasSeries(write, isBad):
 			w.WriteHeader(http.StatusBadRequest)
 		default:
 			return true
@@ -338,7 +356,7 @@ func TestUntrustedDestinations(t *testing.T) {
 	r.instance.Untrusted = true
 	d := r.apply(to(receiver))
 	d.Append(part(1, 1, "m"))
-	metricstest.WaitFor(t, "the dial is refused", func() bool { return strings.Contains(fmt.Sprint(d.progress().err), "trusted namespace") })
+	awaitError(t, d, "trusted namespace")
 	require.Zero(t, receiver.Requests())
 }
 

@@ -9,13 +9,20 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
-// request is a block or a piece of one, in the queue's form. It never changes.
+// request is a block or a piece of one, in the queue's form.
 type request struct {
 	tenant tenant
 	parts  []storedPart
 	// stored is a compressed remote write 1.0 request.
 	stored []byte
 	queued time.Time
+}
+
+// copyTo reuses the other's memory. A block's own is recycled once it has been delivered.
+func (r *request) copyTo(other *request) {
+	stored := append(other.stored[:0], r.stored...)
+	*other = *r
+	other.stored = stored
 }
 
 // total sums the parts up. It has no Data.

@@ -36,12 +36,9 @@ func (s *stream) deliver(ctx context.Context, r *request, searching bool) error 
 	if !refused {
 		return err
 	}
-	halves := s.split(r, refusal)
+	halves := s.split(ctx, r, refusal)
 	if halves == nil && searching && refusal.mayBePoison() {
-		err = s.send(ctx, r, false)
-		if refusal, refused = errors.AsType[*statusError](err); !refused {
-			return err
-		}
+		return s.deliver(ctx, r, false)
 	}
 	if halves == nil {
 		s.refuse(r, r.total().Counts, refusal)
@@ -54,13 +51,24 @@ func (s *stream) deliver(ctx context.Context, r *request, searching bool) error 
 	return nil
 }
 
-// split always tells scrapes apart. Within a scrape, a refusal of content is pursued on a budget,
-// which metadata is not worth.
-func (s *stream) split(r *request, refusal *statusError) []*request {
-	if len(r.parts) > 1 || refusal.code == http.StatusRequestEntityTooLarge || (r.total().Points() > 1 && s.seriesSplits.Allow()) {
-		return r.halves()
+// split returns nil for what is to be dropped whole. Scrapes are always told apart. Within a scrape,
+// the search has a budget, which metadata is not worth.
+func (s *stream) split(ctx context.Context, r *request, refusal *statusError) []*request {
+	switch {
+	case len(r.parts) > 1 || refusal.code == http.StatusRequestEntityTooLarge:
+	case r.total().Points() <= 1:
+		return nil
+	case !refusal.mayBePoison():
+		if !s.seriesSplits.Allow() {
+			return nil
+		}
+	case s.allPoison(ctx, r):
+		return nil
+	default:
+		// Waiting, not giving up, bounds the loss if this is an outage of some shards after all.
+		_ = s.seriesSplits.Wait(ctx) // If ctx has ended, the next attempt reports it.
 	}
-	return nil
+	return r.halves()
 }
 
 func (s *stream) refuse(r *request, lost wire.Counts, cause error) {
@@ -184,7 +192,7 @@ func (s *stream) delivered(r *request, canWitness bool) {
 	defer s.mu.Unlock()
 	s.lastErr, s.newestSent = nil, max(s.newestSent, total.Newest)
 	if canWitness {
-		s.evidence.add(r, total.Points())
+		s.evidence.add(r)
 	}
 }
 

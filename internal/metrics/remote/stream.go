@@ -2,6 +2,7 @@ package remote
 
 import (
 	"errors"
+	"net/http/httptrace"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -211,8 +212,18 @@ func (s *stream) fly(f *flight, earlier []*flight) {
 	for _, other := range earlier {
 		<-other.done
 	}
-	if s.deliver(s.destination.ctx, f.request, false) == nil {
-		s.queue.Ack(f.block)
+	// net/http may still be writing a request after its answer has come.
+	var writing atomic.Int32
+	ctx := httptrace.WithClientTrace(s.destination.ctx, &httptrace.ClientTrace{
+		GotConn:      func(httptrace.GotConnInfo) { writing.Add(1) },
+		WroteRequest: func(httptrace.WroteRequestInfo) { writing.Add(-1) },
+	})
+	if s.deliver(ctx, f.request, false) != nil {
+		return
+	}
+	s.queue.Ack(f.block)
+	if writing.Load() == 0 {
+		f.block.Recycle()
 	}
 }
 
