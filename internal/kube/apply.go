@@ -4,8 +4,10 @@ package kube
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -27,12 +29,15 @@ const FieldManager = "gleaner"
 // hashAnnotation records what was last applied, which shows when a field is no longer wanted.
 const hashAnnotation = "gleaner.dev/applied"
 
-// overruled are the field managers whose additions count as drift: edits by hand, and the operator
-// that Gleaner replaces. What other controllers and `kubectl rollout restart` add is left alone.
-var overruled = sets.New(
-	"kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply",
-	"grafana-agent-operator", "agent-operator",
-)
+// oldOperator holds the field managers of the operator that Gleaner replaces.
+var oldOperator = sets.New("grafana-agent-operator", "agent-operator")
+
+// overruled are the field managers whose additions count as drift: that operator, and edits by
+// hand. What other controllers and `kubectl rollout restart` add is left alone.
+var overruled = oldOperator.Union(sets.New("kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"))
+
+// errContested stops two operators from restarting the same pods without end.
+var errContested = errors.New("the Grafana Agent Operator has changed it back, so it is left alone: stop that operator, then restart Gleaner's")
 
 // Applier keeps objects as they are wanted, by server-side apply. It writes only what differs, and
 // reads only what changed since it last looked. It is not safe for concurrent use.
@@ -138,6 +143,9 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 	if err := a.MayAdopt(live); err != nil {
 		return false, err
 	}
+	if _, wasOurs := a.settled[idOf(change.Wanted)]; wasOurs && slices.ContainsFunc(live.GetManagedFields(), byOldOperator) {
+		return false, errContested
+	}
 	takeOver, err := csaupgrade.UpgradeManagedFieldsPatch(live, overruled, FieldManager)
 	if err != nil {
 		return false, err
@@ -155,6 +163,8 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 	}
 	return false, a.Client.Patch(ctx, live, client.RawPatch(types.JSONPatchType, takeOver), client.FieldOwner(FieldManager))
 }
+
+func byOldOperator(entry metav1.ManagedFieldsEntry) bool { return oldOperator.Has(entry.Manager) }
 
 func (a *Applier) applyConfiguration(object client.Object) (*unstructured.Unstructured, error) {
 	kind, err := a.Client.GroupVersionKindFor(object)

@@ -190,6 +190,13 @@ func replacesOldAgentInPlace(w *world) {
 	require.Len(w, set.Spec.Template.Spec.Containers, 1)
 	assert.Equal(w, "gleaner:test", set.Spec.Template.Spec.Containers[0].Image)
 	w.get(w, logsConfig.Name, logsConfig)
+
+	// An old operator that still runs gets its way, once.
+	w.patch(set, "grafana-agent-operator", `{"spec":{"template":{"spec":{"containers":[{"name":"grafana-agent","image":"grafana/agent"}]}}}}`)
+	w.awaitAgent(v1alpha1.ConditionReady, "ApplyFailed", "stop that operator")
+	assert.Equal(w, set.ResourceVersion, await[appsv1.StatefulSet](w, "main").ResourceVersion)
+	w.stopOperator()
+	w.start().awaitAgent(v1alpha1.ConditionReconciled, "Reconciled")
 }
 
 func pauseAndUnselect(w *world) {
