@@ -36,7 +36,7 @@ func (f *planFlags) source(storagePath string, mux *http.ServeMux, logger *slog.
 	if !ok || f.keyFile == "" {
 		return nil, errors.New("--plan.secret takes namespace/name, and needs --plan.key-file")
 	}
-	cluster, err := clientcmd.BuildConfigFromFlags("", os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
+	cluster, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}).ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("find the API server, for which the pod needs its ServiceAccount's token mounted: %w", err)
 	}
