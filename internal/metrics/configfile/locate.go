@@ -17,7 +17,7 @@ var hasLine = regexp.MustCompile(`^yaml: (unmarshal errors:\s+)?line \d+:`)
 // lines, so the file is cut down until only what causes the same error is left.
 func explain(content []byte, mistake error, check func([]byte) error) string {
 	if hasLine.MatchString(mistake.Error()) {
-		return redact(mistake, nil)
+		return hideSplitSecrets(redact(mistake, nil), content)
 	}
 	s := &search{mistake: mistake, check: check, line: 1}
 	if yaml.Unmarshal(content, &s.document) != nil || len(s.document.Content) == 0 || !s.same(s.try()) {
@@ -94,16 +94,13 @@ func (s *search) narrowFields(mapping *yaml.Node) *yaml.Node {
 			mapping.Content = without(i)
 		}
 	}
-	if len(mapping.Content) == 0 {
-		return nil
-	}
 	// What is left is the mistake, and required fields such as job_name. Only the mistake can go.
 	culprit := len(mapping.Content) - 2
-	for i := culprit; i >= 0; i -= 2 {
-		if s.tryWith(mapping, without(i)) == nil {
-			culprit = i
-			break
-		}
+	for len(mapping.Content) > 2 && culprit >= 0 && s.tryWith(mapping, without(culprit)) != nil {
+		culprit -= 2
+	}
+	if culprit < 0 {
+		return nil
 	}
 	key := mapping.Content[culprit]
 	s.line, s.path = key.Line, s.path+"."+key.Value

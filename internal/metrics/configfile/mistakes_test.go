@@ -58,6 +58,7 @@ var mistakes = []struct{ says, file string }{
 	{"remote_write[1]: url for remote_write is empty", destination + "- name: b # <-\n  bearer_token: hunter2\n"},
 	{"multiple remote write", destination + "  name: a\n- url: http://b.invalid\n  name: a # <-\n"},
 	{"reserved header", destination + "  headers:\n    X-Fine: a\n    Content-Type: hunter2 # <-\n"},
+	{"oauth: the provided Azure OAuth client_id", destination + "  azuread:\n    oauth: # <-\n      client_id: x\n      client_secret: hunter2\n      tenant_id: y\n"},
 	{"max_shards", destination + "  queue_config:\n    capacity: 1\n    max_shards: 0 # <-\n"},
 	{"rule_files", jobs + "rule_files: [rules.yml] # <-\n"},
 	{"alerting", jobs + "alerting: {alertmanagers: [{}]} # <-\n"},
@@ -69,6 +70,7 @@ var mistakes = []struct{ says, file string }{
 	{"cannot unmarshal", job + "  authorization: hunter2-and-more # <-\n"},
 	{"field password", job + "  basic_auth: {username: u, password:hunter2} # <-\n"},
 	{"field password", job + "  basic_auth: {username: u, password hunter2} # <-\n"},
+	{"not found", job + "  basic_auth: {username: u, password: a,hunter2,hunter23} # <-\n"},
 	{"put it in quotes", job + "  bearer_token: *hunter2 # <-\n  scheme: http\n"},
 	{"cannot decode", job + "  bearer_token: !!int hunter2 # <-\n"},
 }

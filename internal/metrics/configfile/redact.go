@@ -66,3 +66,16 @@ func hideSecrets(message string, node *yaml.Node, secret bool) string {
 	}
 	return message
 }
+
+// afterSecret matches the rest of a {...} mapping from a credential on.
+var afterSecret = regexp.MustCompile(`(?i)(?:password|passphrase|secret|token|credentials|key): *[^\s,]*,(\S+)`)
+
+// hideSplitSecrets covers an unquoted credential with a comma, whose end YAML takes for more fields.
+func hideSplitSecrets(message string, content []byte) string {
+	for _, match := range afterSecret.FindAllSubmatch(content, -1) {
+		for piece := range strings.SplitSeq(strings.TrimRight(string(match[1]), "}]"), ",") {
+			message = strings.ReplaceAll(message, "field "+piece+" not", "field "+hidden+" not")
+		}
+	}
+	return message
+}
