@@ -33,10 +33,11 @@ const (
 
 // evidence is what a stream has learnt of its receiver.
 type evidence struct {
-	// last and large are copies of requests that were accepted.
-	last, large request
-	mostPoints  int
-	convicted   time.Time
+	// small and large are copies of requests that were accepted, and last is the later of them.
+	small, large request
+	last         *request
+	mostPoints   int
+	convicted    time.Time
 	// lenient is whether that conviction had to make do with a small witness.
 	lenient bool
 }
@@ -44,9 +45,11 @@ type evidence struct {
 func (e *evidence) add(r *request) {
 	points := r.total().Points()
 	e.mostPoints = max(e.mostPoints, points)
-	if r.copyTo(&e.last); 2*points > e.mostPoints {
-		r.copyTo(&e.large)
+	e.last = &e.small
+	if 2*points > e.mostPoints {
+		e.last = &e.large
 	}
+	r.copyTo(e.last)
 }
 
 // accepted returns copies of the large request and the last one. Either may be empty.
@@ -55,7 +58,9 @@ func (s *stream) accepted() (large, last *request) {
 	defer s.mu.Unlock()
 	large, last = new(request), new(request)
 	s.evidence.large.copyTo(large)
-	s.evidence.last.copyTo(last)
+	if s.evidence.last != nil {
+		s.evidence.last.copyTo(last)
+	}
 	return large, last
 }
 

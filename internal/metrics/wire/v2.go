@@ -28,6 +28,13 @@ type V2Encoder struct {
 	// symbols and series are the two runs of fields that make a request.
 	symbols, series []byte
 	refs, exemplar  []byte
+	// recent has the last label seen in each position. Neighbours share most of theirs.
+	recent [32]labelRefs
+}
+
+type labelRefs struct {
+	label       []byte
+	name, value uint64
 }
 
 // Encode returns the series of the part, each with the metadata that describe gives for its name, if
@@ -37,6 +44,7 @@ func (e *V2Encoder) Encode(p Part, describe func(name []byte) *prompb.MetricMeta
 		e.numbers = map[string]uint64{}
 	}
 	clear(e.numbers)
+	clear(e.recent[:])
 	e.symbols, e.series = e.symbols[:0], e.series[:0]
 	e.symbol(nil) // The specification makes the first symbol the empty string.
 	var lastName, metadata []byte
@@ -82,11 +90,15 @@ func (e *V2Encoder) addSeries(s Series, metadata []byte) {
 // appendLabels turns the labels that open a series or an exemplar into references, and returns what follows them.
 func (e *V2Encoder) appendLabels(b, message []byte) (extended, rest []byte) {
 	e.refs = e.refs[:0]
-	for len(message) > 0 && message[0] == tagLabel {
+	for i := 0; len(message) > 0 && message[0] == tagLabel; i++ {
 		var label []byte
 		_, label, message = nextField(message)
-		name, value := splitLabel(label)
-		e.refs = binary.AppendUvarint(binary.AppendUvarint(e.refs, e.symbol(name)), e.symbol(value))
+		known := &e.recent[i%len(e.recent)]
+		if string(known.label) != string(label) {
+			name, value := splitLabel(label)
+			*known = labelRefs{label, e.symbol(name), e.symbol(value)}
+		}
+		e.refs = binary.AppendUvarint(binary.AppendUvarint(e.refs, known.name), known.value)
 	}
 	return appendField(b, tagV2Labels, e.refs), message
 }

@@ -1,10 +1,14 @@
 package wire
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/prompb"
+	writev2 "github.com/prometheus/prometheus/prompb/io/prometheus/write/v2"
 	"github.com/stretchr/testify/require"
 )
 
@@ -37,4 +41,31 @@ func TestHalve(t *testing.T) {
 	require.Len(t, data, len(first.Data)+len(second.Data))
 	_, _, ok = second.Halve()
 	require.False(t, ok)
+}
+
+func TestVersion2DecodesToTheSameSeries(t *testing.T) {
+	random, builder := rand.New(rand.NewPCG(1, 2)), new(labels.NewScratchBuilder(0))
+	var encoder V2Encoder
+	for range 20 {
+		var want prompb.WriteRequest
+		for range random.IntN(50) {
+			series := prompb.TimeSeries{Samples: []prompb.Sample{{Value: random.Float64(), Timestamp: random.Int64()}}}
+			for n := range 1 + random.IntN(40) {
+				series.Labels = append(series.Labels, prompb.Label{Name: fmt.Sprintf("l%02d", n), Value: strings.Repeat("v", 1+random.IntN(3)*random.IntN(99))})
+			}
+			want.Timeseries = append(want.Timeseries, series)
+		}
+		data, err := want.Marshal()
+		require.NoError(t, err)
+		var got writev2.Request
+		require.NoError(t, got.Unmarshal(encoder.Encode(Part{Data: data}, func([]byte) *prompb.MetricMetadata { return nil })))
+		require.Empty(t, got.Symbols[0])
+		require.Len(t, got.Timeseries, len(want.Timeseries))
+		for i, series := range want.Timeseries {
+			decoded, err := got.Timeseries[i].ToLabels(builder, got.Symbols)
+			require.NoError(t, err)
+			require.Equal(t, series.Labels, prompb.FromLabels(decoded, nil))
+			require.Equal(t, []writev2.Sample{{Value: series.Samples[0].Value, Timestamp: series.Samples[0].Timestamp}}, got.Timeseries[i].Samples)
+		}
+	}
 }
