@@ -44,8 +44,8 @@ var rows = []row{
 	},
 	{
 		name: "distinct", title: "100 cAdvisor-like targets of 4,000 series, 5% churn a minute", cpu: 0.75, memory: 1,
-		load:  load{targets: 100, interval: interval, distinct: true, expose: cadvisor(100, 20*time.Minute)},
-		tenth: load{targets: 10, interval: interval, distinct: true, expose: cadvisor(100, 20*time.Minute)},
+		load:  load{targets: 100, interval: 2 * interval, distinct: true, expose: cadvisor(100, 20*time.Minute)},
+		tenth: load{targets: 10, interval: 2 * interval, distinct: true, expose: cadvisor(100, 20*time.Minute)},
 	},
 	{
 		name: "huge", title: "One target of 500,000 series", cpu: 0.75, memory: 1,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -59,7 +60,7 @@ func (t *target) request(ctx context.Context, e *endpoint, clock *waitClock, beg
 		body = unzipped
 	}
 	r.format = e.settings.formatOf(response.Header.Get("Content-Type"))
-	r.expected = t.known
+	r.expected, r.rows = t.known, slices.Grow(r.rows, len(t.known)+reportCount)
 	return r.read(&limitedBody{body: body, limit: e.bodyLimit(r.format)}, e.parserOptions)
 }
 

@@ -20,7 +20,7 @@ const (
 	maxLines      = 10_000_000
 	// maxGrowth is the most that one scrape may add to the cache.
 	maxGrowth = 1 << 30
-	// A scrape that has taken previewAfter bytes goes on only once the end of its response is in sight.
+	// A scrape that has grown by previewAfter bytes goes on only once the end of its response is in sight.
 	// What is left waits in memory, compressed to at most maxPreviewBytes.
 	previewAfter, maxPreviewBytes = 16 << 20, 256 << 20
 	// A response of more than repeatCheckRows lines fails if it has each series maxRepeats times over.
@@ -50,12 +50,19 @@ func (r *reading) repeats() (n int) {
 	return n
 }
 
+func (r *reading) lines() int { return len(r.rows) + r.skippedLines }
+
+// hasGrownMuch reports whether the response is so far beyond the target's last that it needs a preview.
+func (r *reading) hasGrownMuch() bool {
+	return r.made.bytes+entryBytes*max(0, r.lines()-len(r.expected)) > previewAfter
+}
+
 // checkSize stops a scrape that can only fail before it takes much memory.
 func (r *reading) checkSize() error {
 	switch {
 	case over(r.kept-sampleLimitSlack, r.settings.sampleLimit):
 		return r.sampleLimitError()
-	case len(r.rows)+r.skippedLines > maxLines:
+	case r.lines() > maxLines:
 		return errTooManyLines
 	case r.made.bytes > maxGrowth:
 		return fmt.Errorf("the response's new series would take more than %d bytes of memory", maxGrowth)

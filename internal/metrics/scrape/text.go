@@ -20,9 +20,9 @@ const openMetricsEnd = "# EOF\n"
 func (r *reading) readText(body io.Reader) error {
 	filled := 0
 	for previewed := false; ; {
-		if !previewed && r.made.bytes > previewAfter {
+		if !previewed && r.hasGrownMuch() {
 			var err error
-			if body, err = preview(body, maxLines-len(r.rows)); err != nil {
+			if body, err = preview(body, maxLines-r.lines()); err != nil {
 				return err
 			}
 			previewed = true
