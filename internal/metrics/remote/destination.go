@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prometheus/prometheus/config"
+	"github.com/prometheus/prometheus/prompb"
 
 	"gleaner.dev/gleaner/internal/metrics/wire"
 	"gleaner.dev/gleaner/internal/queue"
@@ -68,7 +69,7 @@ type Destination struct {
 func (m *Manager) startDestination(instanceID string, name queueName, c *client) *Destination {
 	d := &Destination{
 		store: m.store, logger: m.logger.With("instance", instanceID), limits: m.limits, name: name,
-		catalog: &catalog{source: m.metadata, instanceID: instanceID},
+		catalog: newCatalog(func() []prompb.MetricMetadata { return m.metadata(instanceID) }),
 		streams: map[string]*stream{}, byTenant: map[string]*stream{},
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
@@ -141,6 +142,9 @@ func (d *Destination) Append(p wire.Part) {
 	}
 	if c.config.ConvertNHCBToClassic {
 		p = d.classic.convert(c, p)
+	}
+	if c.isV2() && c.config.MetadataConfig.Send {
+		d.catalog.learn(p)
 	}
 	d.filling.Lock()
 	defer d.filling.Unlock()

@@ -8,14 +8,21 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/prompb"
+	"golang.org/x/time/rate"
 
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
-// catalogRest is how many times its own cost a reading of the metadata lasts, up to a minute.
-const catalogRest = 500
+const (
+	// The catalog is read again at this interval, and on a budget when a new metric appears.
+	catalogInterval           = time.Minute
+	catalogRate, catalogBurst = 1, 200
+	// catalogMemory is how long a family stays known, for its stale markers and its backlog.
+	catalogMemory = time.Hour
+)
 
 // suffixTypes lists the types of family whose series may add each suffix to its name.
 var suffixTypes = map[string][]prompb.MetricMetadata_MetricType{
@@ -53,24 +60,72 @@ func (f familyIndex) describe(name []byte) *prompb.MetricMetadata {
 	return nil
 }
 
-// catalog is the metadata of an instance's targets.
+// catalog is the metadata of an instance's targets. A series should carry the same from its first
+// sample to its last, as a receiver may make labels of its type and unit.
 type catalog struct {
-	source     func(instanceID string) []prompb.MetricMetadata
-	instanceID string
+	source  func() []prompb.MetricMetadata
+	rereads *rate.Limiter
 
-	mu          sync.Mutex
-	index       familyIndex
-	read, rests time.Time
+	mu sync.Mutex
+	// index is replaced, never changed.
+	index familyIndex
+	read  time.Time
+	// gone says since when the targets have lacked a family of the index.
+	gone map[string]time.Time
+	// plain are the metrics that are known to have no metadata.
+	plain      map[string]bool
+	plainSince time.Time
 }
 
-// asOf returns metadata that is no older than a block, unless it was read only just before.
-func (c *catalog) asOf(queued time.Time) familyIndex {
+func newCatalog(source func() []prompb.MetricMetadata) *catalog {
+	return &catalog{source: source, rereads: rate.NewLimiter(catalogRate, catalogBurst)}
+}
+
+// learn makes sure that the part's families are known, while their target is still there to ask.
+func (c *catalog) learn(p wire.Part) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// A block's time is rounded down to the millisecond.
-	if now := time.Now(); c.index == nil || (c.read.Before(queued.Add(time.Millisecond)) && now.After(c.rests)) {
-		c.index = indexFamilies(c.source(c.instanceID))
-		c.read, c.rests = now, now.Add(min(catalogRest*time.Since(now), time.Minute))
+	if time.Since(c.plainSince) > catalogMemory {
+		c.plain, c.plainSince = map[string]bool{}, time.Now()
+	}
+	var last []byte
+	fresh := false
+	for series := range p.Series() {
+		name := series.Label(model.MetricNameLabel)
+		if bytes.Equal(name, last) {
+			continue
+		}
+		if last = name; c.index.describe(name) != nil || c.plain[string(name)] {
+			continue
+		}
+		if !fresh {
+			if fresh = c.rereads.Allow(); !fresh {
+				return
+			}
+			c.reread()
+		}
+		if c.index.describe(name) == nil {
+			c.plain[string(name)] = true
+		}
+	}
+}
+
+func (c *catalog) reread() {
+	index, gone := indexFamilies(c.source()), map[string]time.Time{}
+	c.read = time.Now()
+	for name, family := range c.index {
+		if since := cmp.Or(c.gone[name], c.read); index[name] == nil && c.read.Sub(since) < catalogMemory {
+			index[name], gone[name] = new(*family), since // The copy lets the rest of the old list go.
+		}
+	}
+	c.index, c.gone = index, gone
+}
+
+func (c *catalog) families() familyIndex {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.read) > catalogInterval {
+		c.reread()
 	}
 	return c.index
 }
@@ -86,7 +141,7 @@ func (d *Destination) sendMetadata() {
 		if last = time.Now(); !c.sendsMetadataApart() {
 			continue
 		}
-		index := indexFamilies(d.catalog.source(d.catalog.instanceID))
+		index := indexFamilies(d.catalog.source())
 		for _, s := range d.allStreams() {
 			s.queueMetadata(c, index, uint64(last.UnixMilli()))
 		}

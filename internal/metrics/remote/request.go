@@ -102,7 +102,7 @@ type transcoder struct {
 var transcoders = sync.Pool{New: func() any { return new(transcoder) }}
 
 // encode picks the protocol's version only now, so queued data outlives a change of it.
-func (r *request) encode(c *client, families *catalog) (*payload, error) {
+func (r *request) encode(c *client, metadata *catalog) (*payload, error) {
 	whole := r.total()
 	p := &payload{client: c, tenant: r.tenant, body: r.stored, counts: whole.Counts}
 	if !c.isV2() && whole.Histograms == 0 {
@@ -118,7 +118,7 @@ func (r *request) encode(c *client, families *catalog) (*payload, error) {
 	if c.isV2() {
 		var known familyIndex
 		if c.config.MetadataConfig.Send {
-			known = families.asOf(r.queued)
+			known = metadata.families()
 		}
 		p.body, p.counts.Metadata = s2.EncodeSnappy(nil, t.Encode(whole, known.describe)), 0
 	} else if whole, p.customBuckets = whole.Without(wire.Series.HasCustomBuckets); p.customBuckets.Histograms > 0 {

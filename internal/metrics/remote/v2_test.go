@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	remoteapi "github.com/prometheus/client_golang/exp/api/remote"
 	"github.com/prometheus/client_golang/prometheus/testutil"
@@ -203,12 +202,24 @@ func TestSuccessCountsOnlyWhatWasWritten(t *testing.T) {
 	require.Equal(t, 1.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
 }
 
-func TestNewFamiliesGetTheirMetadata(t *testing.T) {
-	var list []prompb.MetricMetadata
-	c := catalog{source: func(string) []prompb.MetricMetadata { return list }}
-	require.Nil(t, c.asOf(time.Now()).describe([]byte("m")))
-	list = []prompb.MetricMetadata{{MetricFamilyName: "m"}}
-	metricstest.WaitFor(t, "the family is known", func() bool { return c.asOf(time.Now()).describe([]byte("m")) != nil })
+func TestMetadataLastsFromASeriesFirstSampleToItsLast(t *testing.T) {
+	prom := newPrometheusReceiver(t, remoteapi.WriteV2MessageType)
+	var exposed atomic.Value
+	r := newRig(t, t.TempDir())
+	r.metadata = func(string) []prompb.MetricMetadata {
+		return []prompb.MetricMetadata{{MetricFamilyName: exposed.Load().(string), Type: prompb.MetricMetadata_GAUGE}}
+	}
+	d := r.apply(prom.url + ", " + v2)
+	// Each family takes the place of the one before, whose stale marker is still to come.
+	for at, scraped := range [][]string{{"a"}, {"b", "a"}, {"c", "b"}} {
+		exposed.Store(scraped[0])
+		d.Append(part(1, int64(at+1), scraped...))
+		awaitEmpty(t, d)
+	}
+	require.Len(t, prom.ResultSamples(), 5)
+	for _, s := range prom.ResultSamples() {
+		require.Equal(t, model.MetricTypeGauge, s.M.Type, s.L.String())
+	}
 }
 
 func TestCustomBucketsBecomeClassic(t *testing.T) {
