@@ -367,3 +367,15 @@ func BenchmarkOpenWithABacklog(b *testing.B) {
 		require.NoError(b, s.Close())
 	}
 }
+
+func TestTheCapSparesAQueueThatKeepsUp(t *testing.T) {
+	s := open(t, t.TempDir(), 100_000)
+	healthy, stuck := s.Queue("healthy"), s.Queue("stuck")
+	fill(t, healthy, 0, 1)
+	drain(t, healthy)
+	fill(t, stuck, 0, 90)
+	fill(t, healthy, 1, 2) // Its segment is the oldest, but what waits in it is not.
+	fill(t, stuck, 90, 110)
+	require.Positive(t, s.Stats().Lost[ReasonCap])
+	require.Equal(t, []int{1}, drain(t, healthy))
+}

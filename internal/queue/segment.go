@@ -17,8 +17,9 @@ type segment struct {
 	id       uint64
 	file     file
 	inMemory bool
-	started  time.Time
-	size     int64
+	// written is the time of the newest block.
+	written time.Time
+	size    int64
 	// read is the offset of the first block that has not been handed out.
 	read        int64
 	unreadItems int
@@ -82,8 +83,8 @@ func (q *Queue) loadSegment(id uint64) error {
 	}
 	for offset := seg.read; offset < seg.size; {
 		h, at := findHeader(f, offset, seg.size)
-		if seg.started.IsZero() {
-			seg.started = h.time
+		if h.time.After(seg.written) {
+			seg.written = h.time
 		}
 		seg.unreadItems += h.items
 		offset = at + h.size()
@@ -158,7 +159,7 @@ func (q *Queue) writeToDisk(block []byte, items int) (err error) {
 }
 
 func (q *Queue) startSegment(f file, inMemory bool) {
-	q.active = &segment{id: q.nextID, file: f, inMemory: inMemory, started: time.Now()}
+	q.active = &segment{id: q.nextID, file: f, inMemory: inMemory}
 	q.segments = append(q.segments, q.active)
 	q.nextID++
 }
@@ -171,7 +172,7 @@ func (q *Queue) writeActive(block []byte, items int, segmentBytes int64) error {
 	}
 	seg.size += int64(len(block))
 	seg.unreadItems += items
-	seg.dirty = !seg.inMemory
+	seg.dirty, seg.written = !seg.inMemory, time.Now()
 	if seg.size >= segmentBytes {
 		q.seal()
 	}

@@ -175,7 +175,8 @@ func (s *Store) Stats() Stats {
 	return stats
 }
 
-// evict removes one segment from disk or from memory: a delivered one if any, else the oldest.
+// evict removes one segment from disk or from memory: a delivered one if any, else the one that
+// was last written longest ago. That spares the open segment of a queue that keeps up.
 func (s *Store) evict(inMemory bool, reason Reason) bool {
 	var owner *Queue
 	var oldest *segment
@@ -189,7 +190,7 @@ func (s *Store) evict(inMemory bool, reason Reason) bool {
 			q.discard(seg)
 			return true
 		}
-		if oldest == nil || seg.started.Before(oldest.started) {
+		if oldest == nil || seg.written.Before(oldest.written) {
 			owner, oldest = q, seg
 		}
 	}

@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -376,4 +377,18 @@ func FuzzParts(f *testing.F) {
 			p.Without(func(s wire.Series) bool { return s.HasCustomBuckets() || s.Timestamp() > 1 || len(s.Labels()) == 0 })
 		}
 	})
+}
+
+func TestRefusedDataIsLoggedOnlyOnRequest(t *testing.T) {
+	receiver := metricstest.NewReceiver(t, metricstest.Status(http.StatusBadRequest))
+	for _, wanted := range []bool{false, true} {
+		var log strings.Builder
+		r := newRig(t, t.TempDir())
+		r.logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		d := r.apply(to(receiver, fmt.Sprint("failed_request_logging: ", wanted)))
+		d.Append(part(1, 1, "private"))
+		awaitEmpty(t, d)
+		r.stop()
+		require.Equal(t, wanted, strings.Contains(log.String(), "private"))
+	}
 }

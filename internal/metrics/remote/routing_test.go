@@ -172,3 +172,22 @@ func TestATenantGetsOnlyItsOwnMetadata(t *testing.T) {
 	}
 	require.Equal(t, []string{" m2", "a m0", "b m1"}, slices.Sorted(slices.Values(pairs)))
 }
+
+func TestBusyTenantsShareTheLanes(t *testing.T) {
+	receiver := metricstest.NewReceiver(t, nil)
+	d := newRig(t, t.TempDir()).routed("").apply(to(receiver, "queue_config: {max_shards: 20}"))
+	d.Append(teams(t, 1, "a", "b"))
+	awaitEmpty(t, d)
+	a, b := d.byTenant["a"], d.byTenant["b"]
+	lanes := func() (count int) {
+		for a.hasLane(count) {
+			count++
+		}
+		return count
+	}
+	require.Equal(t, 20, lanes())
+	b.flying.Add(10)
+	require.Equal(t, 10, lanes())
+	b.accepting.Store(false)
+	require.Equal(t, 20, lanes(), "a tenant that fails takes none from the others")
+}
