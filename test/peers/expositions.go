@@ -52,36 +52,35 @@ func sidecar(p *page, _ int, _ time.Duration) {
 }
 
 // application is a Go server, with 14 series for each route and 44 others.
-func application(routes int) func(*page, int, time.Duration) {
-	return func(p *page, _ int, _ time.Duration) {
-		unlabelled(p, "go_", "goroutines threads gc_gogc_percent gc_gomemlimit_bytes sched_gomaxprocs_threads")
-		unlabelled(p, "go_memstats_", `alloc_bytes allocated_bytes_total buck_hash_sys_bytes frees_total gc_sys_bytes
+func application(p *page, _ int, _ time.Duration) {
+	const routes = 54
+	unlabelled(p, "go_", "goroutines threads gc_gogc_percent gc_gomemlimit_bytes sched_gomaxprocs_threads")
+	unlabelled(p, "go_memstats_", `alloc_bytes allocated_bytes_total buck_hash_sys_bytes frees_total gc_sys_bytes
 			heap_alloc_bytes heap_idle_bytes heap_inuse_bytes heap_objects heap_released_bytes heap_sys_bytes
 			last_gc_time_seconds mallocs_total mcache_inuse_bytes mcache_sys_bytes mspan_inuse_bytes mspan_sys_bytes
 			next_gc_bytes other_sys_bytes stack_inuse_bytes stack_sys_bytes sys_bytes`)
-		unlabelled(p, "go_sql_", `idle_connections in_use_connections max_idle_closed_total max_idle_time_closed_total
+	unlabelled(p, "go_sql_", `idle_connections in_use_connections max_idle_closed_total max_idle_time_closed_total
 			max_lifetime_closed_total max_open_connections open_connections wait_count_total wait_duration_seconds_total`)
-		route := func(i int) string {
-			resource := strings.Fields("carts orders items users payments coupons addresses reviews invoices")[i%9]
-			return fmt.Sprintf(`code="200",handler="/api/v%d/%s/:id",method=%q`, 1+i/27, resource, []string{"GET", "PUT", "POST"}[i/9%3])
-		}
-		const duration = "http_request_duration_seconds"
-		p.family(duration, "histogram")
-		for i := range routes {
-			count := 0.0
-			for le := range strings.FieldsSeq("0.005 0.01 0.025 0.05 0.1 0.25 0.5 1 2.5 5 +Inf") {
-				count += float64(int(p.value("")) / 100)
-				p.sample(duration+"_bucket", fmt.Sprintf("{%s,le=%q}", route(i), le), le, count)
-			}
-			p.sample(duration+"_sum", "{"+route(i)+"}", "", p.value(duration))
-			p.sample(duration+"_count", "{"+route(i)+"}", "", count)
-		}
-		p.family("http_requests_total", "counter")
-		for i := range routes {
-			p.sample("http_requests_total", "{"+route(i)+"}", "", p.value(""))
-		}
-		processMetrics(p)
+	route := func(i int) string {
+		resource := strings.Fields("carts orders items users payments coupons addresses reviews invoices")[i%9]
+		return fmt.Sprintf(`code="200",handler="/api/v%d/%s/:id",method=%q`, 1+i/27, resource, []string{"GET", "PUT", "POST"}[i/9%3])
 	}
+	const duration = "http_request_duration_seconds"
+	p.family(duration, "histogram")
+	for i := range routes {
+		count := 0.0
+		for le := range strings.FieldsSeq("0.005 0.01 0.025 0.05 0.1 0.25 0.5 1 2.5 5 +Inf") {
+			count += float64(int(p.value("")) / 100)
+			p.sample(duration+"_bucket", fmt.Sprintf("{%s,le=%q}", route(i), le), le, count)
+		}
+		p.sample(duration+"_sum", "{"+route(i)+"}", "", p.value(duration))
+		p.sample(duration+"_count", "{"+route(i)+"}", "", count)
+	}
+	p.family("http_requests_total", "counter")
+	for i := range routes {
+		p.sample("http_requests_total", "{"+route(i)+"}", "", p.value(""))
+	}
+	processMetrics(p)
 }
 
 // pod has the random-looking names of a pod with one container.

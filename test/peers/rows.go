@@ -31,16 +31,16 @@ const (
 var rows = []row{
 	{
 		name: "like", title: "500 like targets of about 800 series", cpu: 0.5, memory: 0.5,
-		load:  load{targets: 500, interval: interval, expose: application(54)},
-		tenth: load{targets: 50, interval: interval, expose: application(54)},
+		load:  load{targets: 500, interval: interval, expose: application},
+		tenth: load{targets: 50, interval: interval, expose: application},
 	},
 	{
 		name: "drop", title: "The same with drop rules", cpu: 0.5, memory: 0.5,
-		load: load{targets: 500, interval: interval, expose: application(54), drop: dropRules},
+		load: load{targets: 500, interval: interval, expose: application, drop: dropRules},
 	},
 	{
 		name: "openmetrics", title: "The same as OpenMetrics", cpu: 0.5, memory: 0.5,
-		load: load{targets: 500, interval: interval, expose: application(54), openMetrics: true},
+		load: load{targets: 500, interval: interval, expose: application, openMetrics: true},
 	},
 	{
 		name: "distinct", title: "100 cAdvisor-like targets of 4,000 series, 5% churn a minute", cpu: 0.75, memory: 1,
@@ -54,8 +54,10 @@ var rows = []row{
 	},
 	{
 		name: "many", title: "10,000 targets of 20 series", cpu: 0.75, memory: 1,
-		load:  load{targets: 10_000, interval: 2 * interval, expose: sidecar},
-		tenth: load{targets: 1_000, interval: 2 * interval, expose: sidecar},
+		// Garbage collections are half a minute apart here, and costly.
+		measure: time.Minute,
+		load:    load{targets: 10_000, interval: 2 * interval, expose: sidecar},
+		tenth:   load{targets: 1_000, interval: 2 * interval, expose: sidecar},
 	},
 	{
 		name: "churn", title: "40,000 series, all replaced every 4 s", growth: 1.1, measure: time.Minute,

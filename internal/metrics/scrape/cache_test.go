@@ -249,6 +249,16 @@ func TestUnsupportedFieldsAreRefused(t *testing.T) {
 	require.ErrorContains(t, err, "scrape_failure_log_file")
 }
 
+func TestATenantCannotRelabelItsWayToATinyInterval(t *testing.T) {
+	r := newRig(t, "")
+	cfg := jobConfig(t, "relabel_configs: [{target_label: __scrape_interval__, replacement: 1ms}, {target_label: __scrape_timeout__, replacement: 1ms}]")
+	require.NoError(t, r.pool.Configure(Job{Config: cfg, Untrusted: true}))
+	r.pool.Update(0, groupOf(model.LabelSet{model.AddressLabel: "a"}))
+	r.pool.Sweep()
+	require.ErrorContains(t, r.pool.Status().Err, "at least 100ms")
+	require.Empty(t, r.pool.Status().Targets)
+}
+
 func TestATimeOutCoversHeadersAndBody(t *testing.T) {
 	for _, sendHeaders := range []bool{false, true} {
 		address := metricstest.Exporter(t, func(w http.ResponseWriter, request *http.Request) {

@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -16,6 +17,9 @@ import (
 
 	"gleaner.dev/gleaner/internal/metrics/dial"
 )
+
+// minUntrustedInterval holds even where relabelling sets the interval.
+const minUntrustedInterval = 100 * time.Millisecond
 
 // endpoint is a target as discovery and the job's rules describe it. It never changes.
 type endpoint struct {
@@ -57,6 +61,9 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 			KeepClassicOnClassicAndNativeHistograms: flag("__always_scrape_classic_histograms__"),
 			ConvertClassicHistogramsToNHCB:          flag("__convert_classic_histograms_to_nhcb__"),
 		},
+	}
+	if s.untrusted && e.interval < minUntrustedInterval {
+		return nil, fmt.Errorf("a target's %s is %s; a tenant's must be at least %s", model.ScrapeIntervalLabel, e.interval, minUntrustedInterval)
 	}
 	e.key = strings.Join([]string{e.labels.String(), e.url.String(), e.unixSocket}, "\xff")
 	return e, nil

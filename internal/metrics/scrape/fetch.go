@@ -61,7 +61,12 @@ func (t *target) request(ctx context.Context, e *endpoint, clock *waitClock, beg
 	}
 	r.format = e.settings.formatOf(response.Header.Get("Content-Type"))
 	r.expected, r.rows = t.known, slices.Grow(r.rows, len(t.known)+reportCount)
-	return r.read(&limitedBody{body: body, limit: e.bodyLimit(r.format)}, e.parserOptions)
+	limited := &limitedBody{body: body, limit: e.bodyLimit(r.format)}
+	if err = r.read(limited, e.parserOptions); limited.failed {
+		// As in Prometheus, a response that did not arrive whole counts for nothing.
+		r.total, r.kept, r.bodyBytes = 0, 0, 0
+	}
+	return err
 }
 
 // waitClock runs the scrape's time-out only while we wait for the target. Parsing happens between
@@ -89,12 +94,15 @@ func (c *waitClock) Read(p []byte) (int, error) {
 type limitedBody struct {
 	body        io.Reader
 	read, limit int64
+	failed      bool
 }
 
 func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.body.Read(p)
 	if b.read += int64(n); b.read >= b.limit {
+		b.failed = true
 		return 0, fmt.Errorf("%w: the response reached %d bytes", errBodySizeLimit, b.limit)
 	}
+	b.failed = err != nil && !errors.Is(err, io.EOF)
 	return n, err
 }

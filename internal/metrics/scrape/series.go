@@ -201,7 +201,7 @@ func (s *seriesState) admit(timestamp, now int64, trackExposed bool, rejected *r
 		rejected.outOfBounds++
 		return false
 	}
-	s.live = s.live || !exposed || trackExposed
+	s.live = s.live || ((!exposed || trackExposed) && timestamp >= s.newest)
 	switch {
 	case timestamp > s.newest:
 		s.newest = timestamp
