@@ -20,9 +20,8 @@ type request struct {
 
 // copyTo reuses the other's memory. A block's own is recycled once it has been delivered.
 func (r *request) copyTo(other *request) {
-	stored := append(other.stored[:0], r.stored...)
-	*other = *r
-	other.stored = stored
+	other.tenant, other.parts, other.queued = r.tenant, r.parts, r.queued
+	other.stored = append(other.stored[:0], r.stored...)
 }
 
 // total sums the parts up. It has no Data.
