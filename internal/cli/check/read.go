@@ -19,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 	kubeyaml "sigs.k8s.io/yaml"
+
+	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
 // maxFileBytes is above a dump of 20,000 monitors.
@@ -88,7 +90,7 @@ func parse(file string, text []byte) ([]*manifest, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return manifests, nil
 		} else if err != nil {
-			return manifests, withLikelyCause(err, text)
+			return manifests, fmt.Errorf("%w%s", err, yamlhint.For(text))
 		}
 		root := document.Content[0]
 		if root.Tag == "!!null" {
@@ -103,26 +105,6 @@ func parse(file string, text []byte) ([]*manifest, error) {
 		}
 		manifests = append(manifests, objectsIn(file, root, value)...)
 	}
-}
-
-// likelyCauses are slips that cannot be seen, or that the YAML library's message does not name.
-var likelyCauses = []struct {
-	pattern *regexp.Regexp
-	text    string
-}{
-	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
-	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
-	{regexp.MustCompile(`\x{A0}`), "has a no-break space: use a plain one"},
-	{regexp.MustCompile(`\{\{`), "looks like a template: check what `helm template` prints instead"},
-}
-
-func withLikelyCause(err error, text []byte) error {
-	for _, cause := range likelyCauses {
-		if at := cause.pattern.FindIndex(text); at != nil {
-			return fmt.Errorf("%w; line %d %s", err, 1+bytes.Count(text[:at[0]], []byte("\n")), cause.text)
-		}
-	}
-	return err
 }
 
 // asKubectlReads goes through kubectl's own YAML library, to which `yes` and `on` are booleans.

@@ -1,0 +1,29 @@
+// Package yamlhint names the usual causes of a YAML syntax error.
+package yamlhint
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+)
+
+// likelyCauses are slips that cannot be seen, or that the YAML library's message does not name.
+var likelyCauses = []struct {
+	pattern *regexp.Regexp
+	text    string
+}{
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
+	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
+	{regexp.MustCompile(`\x{A0}`), "has a no-break space: use a plain one"},
+	{regexp.MustCompile(`\{\{`), "looks like a template: render it first"},
+}
+
+// For returns words to append to the syntax error that text gave, or "".
+func For(text []byte) string {
+	for _, cause := range likelyCauses {
+		if at := cause.pattern.FindIndex(text); at != nil {
+			return fmt.Sprintf("; line %d %s", 1+bytes.Count(text[:at[0]], []byte("\n")), cause.text)
+		}
+	}
+	return ""
+}
