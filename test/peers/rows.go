@@ -24,7 +24,6 @@ type row struct {
 
 const (
 	interval       = 5 * time.Second
-	warmUp         = 20 * time.Second
 	defaultMeasure = 20 * time.Second
 )
 
@@ -68,6 +67,9 @@ var rows = []row{
 func rowNamed(name string) row {
 	return rows[slices.IndexFunc(rows, func(r row) bool { return r.name == name })]
 }
+
+// warmUp covers a late start, the first scrapes and their settling on a phase.
+func (r row) warmUp() time.Duration { return max(20*time.Second, 3*r.load.interval) }
 
 func (r row) measureFor() time.Duration { return cmp.Or(r.measure, defaultMeasure) }
 

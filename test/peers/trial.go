@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -58,7 +59,7 @@ func (t trial) run(ctx context.Context) (result, error) {
 	if t.Tenth {
 		r.load = r.tenth
 	}
-	targets, store := newExporter(r.load, warmUp+r.measureFor()), &receiver{}
+	targets, store := newExporter(r.load, r.warmUp()+r.measureFor()), &receiver{}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", targets)
 	mux.Handle("POST /write", store)
@@ -75,12 +76,13 @@ func (t trial) run(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
+	pause(ctx, r.warmUp())
 	measured, err := measure(ctx, command.Process.Pid, r.measureFor(), targets)
 	if err == nil {
 		err = awaitDelivery(ctx, targets, store)
 	}
-	if want := float64(r.load.targets) / r.load.interval.Seconds(); err == nil && measured.scrapeRate < 0.9*want {
-		err = fmt.Errorf("made %.1f scrapes a second, not %.1f", measured.scrapeRate, want)
+	if want := float64(r.load.targets) / r.load.interval.Seconds(); err == nil && math.Abs(measured.scrapeRate/want-1) > 0.1 {
+		err = fmt.Errorf("made %.1f scrapes a second, not %.1f; the machine may be too busy", measured.scrapeRate, want)
 	}
 	_ = command.Process.Kill() // It may have ended already.
 	_ = command.Wait()         // It was killed.
@@ -152,7 +154,6 @@ func measure(ctx context.Context, pid int, length time.Duration, targets *export
 	if err != nil {
 		return measurement{}, err
 	}
-	pause(ctx, warmUp)
 	before, err := cpuTime(pid)
 	if err != nil {
 		return measurement{}, err
