@@ -225,6 +225,7 @@ func TestOnlyAResponseThatEndsInTimeIsCached(t *testing.T) {
 		rig := newRig(t, "")
 		rig.scrape(1, "")
 		r := newReading(rig.pool.settings, rig.target(0).table)
+		r.share = share{room: newRoom(), ctx: t.Context()}
 		err := r.read(&distinctLines{left: count}, textparse.ParserOptions{})
 		if count < 0 {
 			require.ErrorIs(t, err, errTooManyLines)

@@ -81,6 +81,8 @@ func (e *endpoint) bodyLimit(f format) int64 {
 	switch limit := e.settings.config.BodySizeLimit; {
 	case limit > 0:
 		return int64(limit)
+	case f == formatProtobuf && !e.settings.asksForProtobuf():
+		return maxUnaskedBytes
 	case readsWhole(f, e.parserOptions):
 		return maxWholeBytes
 	}

@@ -35,6 +35,7 @@ type Engine struct {
 	metrics *metrics
 	wake    chan struct{}
 	places  chan struct{}
+	room    *room
 	// ctx is the parent of every scrape. It ends when Run does.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -57,7 +58,7 @@ func NewEngine(logger *slog.Logger, registerer prometheus.Registerer) *Engine {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Engine{
 		logger: logger, metrics: newMetrics(registerer), ctx: ctx, cancel: cancel,
-		wake: make(chan struct{}, 1), places: make(chan struct{}, firstScrapes),
+		wake: make(chan struct{}, 1), places: make(chan struct{}, firstScrapes), room: newRoom(),
 	}
 }
 
@@ -108,14 +109,19 @@ func (e *Engine) runScrape(t *target, slot scheduleSlot) {
 		defer patience.Stop()
 		answered = func() { patience.Reset(finishPatience) }
 	}
-	// Samples that are evenly spaced take less room in the store, so a short delay is not recorded.
-	at, interval := time.Now(), t.endpoint.Load().interval
-	if !slot.fresh && at.Sub(slot.due) <= min(interval/100, tick/2) {
-		at = slot.due
-	}
+	at := slot.sampleTime(time.Now(), t.endpoint.Load().interval)
 	t.scrape(at, answered)
 	current := t.endpoint.Load()
 	e.add(t, nextScrape(at, current.interval, xxhash.Sum64String(current.key), slot.fresh), false)
+}
+
+// sampleTime leaves out a short delay, as evenly spaced samples take less room in the store. It compares
+// wall readings, since the monotonic ones do not show that the clock was set or the machine paused.
+func (s scheduleSlot) sampleTime(now time.Time, interval time.Duration) time.Time {
+	if !s.fresh && now.Round(0).Sub(s.due.Round(0)).Abs() <= min(interval/100, tick/2) {
+		return s.due
+	}
+	return now
 }
 
 // nextScrape returns the first time after last that is on the target's phase. If a first scrape fell

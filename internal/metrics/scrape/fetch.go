@@ -59,6 +59,7 @@ func (t *target) request(ctx context.Context, e *endpoint, clock *waitClock, beg
 		}
 		body = unzipped
 	}
+	r.share = share{room: t.pool.group.engine.room, ctx: ctx}
 	r.format = e.settings.formatOf(response.Header.Get("Content-Type"))
 	r.expected, r.rows = t.known, slices.Grow(r.rows, len(t.known)+reportCount)
 	limited := &limitedBody{body: body, limit: e.bodyLimit(r.format)}

@@ -1,13 +1,8 @@
 package scrape
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-
-	"github.com/klauspost/compress/s2"
 )
 
 // Limits that hold whatever the configuration says.
@@ -16,13 +11,21 @@ const (
 	DefaultBodySizeLimit = 1 << 30
 	// maxWholeBytes replaces that default for a response that is parsed only once it is all in memory.
 	maxWholeBytes = 256 << 20
-	maxLineBytes  = 1 << 20
-	maxLines      = 10_000_000
+	// maxUnaskedBytes replaces it for protobuf that the job did not ask for.
+	maxUnaskedBytes = 16 << 20
+	maxLineBytes    = 1 << 20
+	maxLines        = 10_000_000
 	// maxGrowth is the most that one scrape may add to the cache.
 	maxGrowth = 1 << 30
 	// A scrape that has grown by previewAfter bytes goes on only once the end of its response is in sight.
 	// What is left waits in memory, compressed to at most maxPreviewBytes.
 	previewAfter, maxPreviewBytes = 16 << 20, 256 << 20
+	// previewWholeAfter is the size from which a response that is parsed whole needs a preview.
+	previewWholeAfter = 1 << 20
+	// One scrape at a time may hold more than freePreviewBytes, compressed.
+	freePreviewBytes = 4 << 20
+	// The previewed responses that are being parsed come to at most parseBytes, unless there is only one.
+	parseBytes = 64 << 20
 	// A response of more than repeatCheckRows lines fails if it has each series maxRepeats times over.
 	repeatCheckRows, maxRepeats = 1_000_000, 10
 	// sampleLimitSlack is how far past sample_limit a scrape is read, to report by how much it is over.
@@ -70,39 +73,4 @@ func (r *reading) checkSize() error {
 		return errors.New("the response repeats the same lines without end")
 	}
 	return nil
-}
-
-// preview reads a body to its end without parsing it, and returns it to be read again. A response
-// that is past a limit thus fails at the speed of a copy, and before its series fill the memory.
-func preview(body io.Reader, linesLeft int) (io.Reader, error) {
-	var held heldBytes
-	compressor := s2.NewWriter(&held, s2.WriterConcurrency(1))
-	if _, err := io.Copy(io.MultiWriter((*lineBudget)(&linesLeft), compressor), body); err != nil {
-		return nil, err
-	}
-	return s2.NewReader(&held), compressor.Close()
-}
-
-// heldBytes grows without copying, and shrinks as it is read.
-type heldBytes struct {
-	net.Buffers
-	size int
-}
-
-func (h *heldBytes) Write(p []byte) (int, error) {
-	if h.size += len(p); h.size > maxPreviewBytes {
-		return 0, fmt.Errorf("the response has many new series, and takes more than %d bytes even when compressed", maxPreviewBytes)
-	}
-	h.Buffers = append(h.Buffers, bytes.Clone(p))
-	return len(p), nil
-}
-
-// lineBudget is a writer that takes so many lines.
-type lineBudget int
-
-func (b *lineBudget) Write(p []byte) (int, error) {
-	if *b -= lineBudget(bytes.Count(p, []byte{'\n'})); *b < 0 {
-		return 0, errTooManyLines
-	}
-	return len(p), nil
 }

@@ -40,6 +40,7 @@ type reading struct {
 	settings *settings
 	table    *table
 	format   format
+	share    share
 	// class is that of the next series.
 	class lineClass
 	// typesSeen is set if one parser reads the whole of a text, and so normalises bounds.
@@ -79,6 +80,7 @@ func newReading(s *settings, t *table) *reading {
 }
 
 func (r *reading) release() {
+	r.share.release()
 	if cap(r.rows) > maxPooledRows {
 		return
 	}

@@ -96,6 +96,10 @@ func (s *settings) formatOf(contentType string) format {
 	return format(max(0, slices.Index(mediaTypes[:], mediaType)))
 }
 
+func (s *settings) asksForProtobuf() bool {
+	return s.config.ScrapeFallbackProtocol == config.PrometheusProto || slices.Contains(s.config.ScrapeProtocols, config.PrometheusProto)
+}
+
 func (s *settings) owns(shardKey uint64) bool {
 	return s.shards <= 1 || jumpHash(shardKey, s.shards) == s.shard
 }

@@ -22,7 +22,7 @@ func (r *reading) readText(body io.Reader) error {
 	for previewed := false; ; {
 		if !previewed && r.hasGrownMuch() {
 			var err error
-			if body, err = preview(body, maxLines-r.lines()); err != nil {
+			if body, _, err = r.share.preview(body, maxLines-r.lines()); err != nil {
 				return err
 			}
 			previewed = true

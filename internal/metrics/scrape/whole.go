@@ -21,18 +21,22 @@ func readsWhole(f format, options textparse.ParserOptions) bool {
 }
 
 func (r *reading) readAll(body io.Reader) ([]byte, error) {
-	b, err := io.ReadAll(io.LimitReader(body, previewAfter))
-	if err != nil || len(b) < previewAfter {
+	b, err := io.ReadAll(io.LimitReader(body, previewWholeAfter))
+	if err != nil || len(b) < previewWholeAfter {
 		return b, err
 	}
 	lines := maxLines
 	if r.format == formatProtobuf {
 		lines = math.MaxInt
 	}
-	if body, err = preview(body, lines); err != nil {
+	body, size, err := r.share.preview(io.MultiReader(bytes.NewReader(b), body), lines)
+	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.MultiReader(bytes.NewReader(b), body))
+	// The text parser appends a newline, which must not copy it all.
+	b = make([]byte, size, size+1)
+	_, err = io.ReadFull(body, b)
+	return b, err
 }
 
 // readWhole is the slow path, on which every series goes through the parser.
