@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/model/relabel"
+	"github.com/prometheus/prometheus/prompb"
 
 	"gleaner.dev/gleaner/internal/metrics/relabeling"
 )
@@ -165,6 +166,18 @@ func (t *table) encodeEntry(w *workspace) *entry {
 		}
 	}
 	return w.finishEntry(kindSeries)
+}
+
+// adopt makes an entry for a series of another table, by taking its labels through this one's write rules.
+func (t *table) adopt(w *workspace, e *entry, s *slots) *entry {
+	w.data = e.template(0).render(w.data[:0], s)
+	var series prompb.TimeSeries
+	_ = series.Unmarshal(w.data) // These are labels that we encoded.
+	w.builder.Reset(labels.EmptyLabels())
+	for _, l := range series.Labels {
+		w.builder.Set(l.Name, l.Value)
+	}
+	return t.encodeEntry(w)
 }
 
 // routing is all of a group's configuration that decides what a line means.

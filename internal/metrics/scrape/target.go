@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
 )
 
 // The series that describe each scrape. Those from reportTimeout on need extra_scrape_metrics.
@@ -93,14 +95,13 @@ func (t *target) scrape(at time.Time, answered func()) {
 // useTable moves the target to the table for its present rules.
 func (t *target) useTable(e *endpoint, routing *routing) {
 	old := t.table
-	sameRouting := old != nil && old.routing.fingerprint == routing.fingerprint
-	if sameRouting && old.rules.fingerprint == e.settings.rules.fingerprint {
+	if old != nil && old.routing.fingerprint == routing.fingerprint && old.rules.fingerprint == e.settings.rules.fingerprint {
 		return
 	}
 	t.releaseTable()
 	t.table = t.pool.group.acquireTable(e.labels, e.settings.rules, routing)
-	if !sameRouting {
-		// The series now have other names or destinations, so there is nothing to mark as stale.
+	if old == nil || !labels.Equal(old.routing.external, routing.external) {
+		// The series now have other names, so there is nothing to mark as stale.
 		t.slots, t.history = new(newSlots(routing.slotLabels(e.labels))), history{time: t.history.time}
 	}
 }
@@ -127,11 +128,23 @@ func (t *target) commit(r *reading, e *endpoint, to *outputs, at time.Time, resu
 	}
 	current.reports = r.addReports(e, result, added)
 	sameRows := sameSlice(current.entries, t.history.entries) && sameSlice(current.reports, t.history.reports)
-	t.pool.group.engine.metrics.countRejections(t.history.advance(r, current, sameRows))
+	t.pool.group.engine.metrics.countRejections(t.advance(r, current, sameRows))
 	if result.err == nil {
 		t.history.keepNewExemplars(r)
 	}
 	r.emit(to, t.id, &t.history)
+}
+
+// advance moves the history on. What has gone stale since another table made it gets today's write rules.
+func (t *target) advance(r *reading, current history, sameRows bool) rejections {
+	otherTable := len(t.history.reports) > 0 && t.history.reports[0] != t.table.reports[0]
+	rejected := t.history.advance(r, current, sameRows)
+	if otherTable {
+		for i, gone := range r.stale {
+			r.stale[i] = t.table.adopt(&r.workspace, gone, t.slots)
+		}
+	}
+	return rejected
 }
 
 func sameSlice(a, b []*entry) bool {
@@ -183,9 +196,11 @@ func (t *target) finish(at time.Time, markStale bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	to := t.pool.group.outputs.Load()
-	if markStale && t.table != nil && t.table.routing.fingerprint == to.routing.fingerprint {
-		r := newReading(t.endpoint.Load().settings, t.table)
-		t.history.advance(r, history{slots: t.slots, time: max(at.UnixMilli(), t.history.time+1)}, false)
+	if markStale && t.table != nil {
+		e := t.endpoint.Load()
+		t.useTable(e, to.routing)
+		r := newReading(e.settings, t.table)
+		t.advance(r, history{slots: t.slots, time: max(at.UnixMilli(), t.history.time+1)}, false)
 		r.emit(to, t.id, &t.history)
 		r.release()
 	}
