@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net"
 	"net/http"
@@ -21,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/discovery"
+	_ "github.com/prometheus/prometheus/discovery/http"
 	"github.com/prometheus/prometheus/discovery/targetgroup"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,10 +38,12 @@ type rig struct {
 	stop     func()
 }
 
-func newRig(t testing.TB) *rig {
+func newRig(t testing.TB) *rig { return newLoggingRig(t, metricstest.Logger) }
+
+func newLoggingRig(t testing.TB, logger *slog.Logger) *rig {
 	r := &rig{t: t, receiver: metricstest.NewReceiver(t, nil), registry: prometheus.NewPedanticRegistry()}
 	var err error
-	r.Collector, err = New(Options{StoragePath: t.TempDir(), Logger: metricstest.Logger, Registerer: r.registry})
+	r.Collector, err = New(Options{StoragePath: t.TempDir(), Logger: logger, Registerer: r.registry})
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -310,6 +314,21 @@ func TestTheTargetsPageShowsFailuresAndNoSecrets(t *testing.T) {
 	families, err := r.registry.Gather()
 	require.NoError(t, err)
 	require.Contains(t, fmt.Sprint(families), "prometheus_remote_storage_samples_pending")
+}
+
+func TestADiscoverersLogHoldsNoSecrets(t *testing.T) {
+	address := metricstest.Exporter(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = log.Close() })
+	r := newLoggingRig(t, slog.New(slog.NewTextHandler(log, nil)))
+	r.apply(r.job("j", "http_sd_configs: [{url: 'http://"+address+"/sd?token=hunter2'}]"))
+	var logged []byte
+	metricstest.WaitFor(t, "the failure is logged", func() bool {
+		logged, _ = os.ReadFile(log.Name())
+		return strings.Contains(string(logged), address+"/sd")
+	})
+	require.NotContains(t, string(logged), "hunter2")
 }
 
 func TestInstancesAreSeparateAndEndAsAsked(t *testing.T) {

@@ -114,7 +114,7 @@ func (j *job) newDiscoverers(version Job) (list []discovery.Discoverer, err erro
 			metrics = &discovery.NoopDiscovererMetrics{}
 		}
 		discoverer, err := cfg.NewDiscoverer(discovery.DiscovererOptions{
-			Logger:            j.collector.logger.With("instance", j.instance.id, "job", name, "discovery", cfg.Name()),
+			Logger:            dial.RedactingLogger(j.collector.logger).With("instance", j.instance.id, "job", name, "discovery", cfg.Name()),
 			Metrics:           metrics,
 			SetName:           name,
 			HTTPClientOptions: dial.Options{Untrusted: version.Untrusted}.ClientOptions(),

@@ -3,6 +3,7 @@ package dial
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,6 +28,25 @@ func Redact(u *url.URL) string {
 	}
 	shown.RawQuery = query.Encode()
 	return shown.String()
+}
+
+var (
+	queryInText = regexp.MustCompile(`(://[^\s"?]*\?)(?:\\.|[^\s"])+`)
+	userInText  = regexp.MustCompile(`://[^\s"]*@`)
+	// bareUser starts an address without a scheme. An image's tag and digest look the same.
+	bareUser = regexp.MustCompile(`^[^\s/:@]+:(?:[^\s/]\S*)?@`)
+)
+
+// RedactText masks the user information and the query of each URL in a text.
+func RedactText(text string) string {
+	if !strings.ContainsAny(text, "@?") {
+		return text
+	}
+	text = userInText.ReplaceAllString(queryInText.ReplaceAllString(text, "${1}redacted"), "://redacted@")
+	if strings.Contains(text, "@sha256:") {
+		return text
+	}
+	return bareUser.ReplaceAllString(text, "redacted@")
 }
 
 // Cause strips the URLs that net/http puts around an error, as their queries may hold secrets.

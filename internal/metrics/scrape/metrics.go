@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"errors"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -9,9 +10,9 @@ import (
 
 // metrics keep Prometheus's names, so that alerts written for it or for Grafana Agent still work.
 type metrics struct {
-	targets    *prometheus.GaugeVec
-	syncFailed *prometheus.CounterVec
-	intervals  *prometheus.SummaryVec
+	targets, discovered   *prometheus.GaugeVec
+	syncs, syncFailed     *prometheus.CounterVec
+	intervals, syncLength *prometheus.SummaryVec
 
 	poolsFailed, targetLimit           prometheus.Counter
 	duplicate, outOfOrder, outOfBounds prometheus.Counter
@@ -28,6 +29,17 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 	return &metrics{
 		targets: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "prometheus_target_scrape_pool_targets", Help: "Targets of the job on this shard.",
+		}, byJob),
+		discovered: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "prometheus_sd_discovered_targets", Help: "Targets of the job before relabelling and sharding.",
+			ConstLabels: prometheus.Labels{"name": "scrape"},
+		}, []string{"instance_name", "config"}),
+		syncs: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "prometheus_target_scrape_pool_sync_total", Help: "Updates from the job's discovery.",
+		}, byJob),
+		// Quantiles would take too much memory with thousands of jobs.
+		syncLength: factory.NewSummaryVec(prometheus.SummaryOpts{
+			Name: "prometheus_target_sync_length_seconds", Help: "Time taken to apply an update from the job's discovery.",
 		}, byJob),
 		syncFailed: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "prometheus_target_sync_failed_total", Help: "Discovered targets that were invalid.",
@@ -74,7 +86,15 @@ func (m *metrics) countRejections(rejected rejections) {
 	m.outOfBounds.Add(float64(rejected.outOfBounds))
 }
 
+func (m *metrics) countSync(group, job string, took time.Duration) {
+	m.syncs.WithLabelValues(group, job).Inc()
+	m.syncLength.WithLabelValues(group, job).Observe(took.Seconds())
+}
+
 func (m *metrics) forgetPool(group, job string) {
+	m.discovered.DeleteLabelValues(group, job)
+	m.syncs.DeleteLabelValues(group, job)
+	m.syncLength.DeleteLabelValues(group, job)
 	m.targets.DeleteLabelValues(group, job)
 	m.syncFailed.DeleteLabelValues(group, job)
 }

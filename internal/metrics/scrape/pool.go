@@ -29,6 +29,8 @@ type Pool struct {
 	sources  map[source]listing
 	// claimed counts the targets that the present configuration has discovered.
 	claimed int
+	// discovered counts them before relabelling and sharding.
+	discovered int
 }
 
 // source names a discovered group.
@@ -39,9 +41,9 @@ type source struct {
 
 // listing is what came of a discovered group.
 type listing struct {
-	targets []*target
-	dropped int
-	err     error
+	targets             []*target
+	discovered, dropped int
+	err                 error
 }
 
 // NewPool returns a pool that needs Configure before anything else.
@@ -78,7 +80,7 @@ func (p *Pool) Configure(job Job) error {
 	if p.settings != nil {
 		p.settings.client.CloseIdleConnections()
 	}
-	p.settings, p.sources, p.claimed = s, map[source]listing{}, 0
+	p.settings, p.sources, p.claimed, p.discovered = s, map[source]listing{}, 0, 0
 	for _, t := range p.targets {
 		t.claims = 0
 	}
@@ -89,6 +91,7 @@ func (p *Pool) Configure(job Job) error {
 func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	start := time.Now()
 	builder := labels.NewBuilder(labels.EmptyLabels())
 	var released, created []*target
 	for _, group := range groups {
@@ -97,6 +100,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 		}
 		key := source{provider, group.Source}
 		released = append(released, p.sources[key].targets...)
+		p.discovered += len(group.Targets) - p.sources[key].discovered
 		if len(group.Targets) == 0 {
 			delete(p.sources, key)
 		} else {
@@ -111,6 +115,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 		}
 	}
 	p.count()
+	p.group.engine.metrics.countSync(p.group.name, p.name, time.Since(start))
 	for _, t := range created {
 		if t.claims > 0 {
 			p.group.engine.add(t, time.Now(), true)
@@ -119,6 +124,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 }
 
 func (p *Pool) list(group *targetgroup.Group, builder *labels.Builder, created *[]*target) (result listing) {
+	result.discovered = len(group.Targets)
 	for _, discovered := range group.Targets {
 		e, err := newEndpoint(p.settings, builder, discovered, group.Labels)
 		switch {
@@ -132,7 +138,7 @@ func (p *Pool) list(group *targetgroup.Group, builder *labels.Builder, created *
 		}
 	}
 	if result.err != nil {
-		p.logger.Warn("A discovered target is invalid", "source", group.Source, "err", result.err)
+		p.logger.Warn("A discovered target is invalid", "source", dial.RedactText(group.Source), "err", result.err)
 	}
 	return result
 }
@@ -194,6 +200,7 @@ func (p *Pool) Close(markStale bool) {
 func (p *Pool) count() {
 	metrics := p.group.engine.metrics
 	metrics.targets.WithLabelValues(p.group.name, p.name).Set(float64(len(p.targets)))
+	metrics.discovered.WithLabelValues(p.group.name, p.name).Set(float64(p.discovered))
 	var exceeded *error
 	if limit := int(p.settings.config.TargetLimit); over(p.claimed, limit) {
 		exceeded = new(fmt.Errorf("target_limit exceeded: %d targets, over %d", p.claimed, limit))
@@ -259,7 +266,9 @@ func (p *Pool) Status() (status Status) {
 
 func (t *target) status() TargetStatus {
 	e := t.endpoint.Load()
-	status := TargetStatus{Labels: e.labels, ScrapeURL: dial.Redact(e.url), Health: "unknown"}
+	shown := labels.NewScratchBuilder(e.labels.Len())
+	e.labels.Range(func(l labels.Label) { shown.Add(l.Name, dial.RedactText(l.Value)) })
+	status := TargetStatus{Labels: shown.Labels(), ScrapeURL: dial.Redact(e.url), Health: "unknown"}
 	if last := t.outcome.Load(); last != nil {
 		status.Health = "up"
 		if last.err != nil {
