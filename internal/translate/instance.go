@@ -3,7 +3,6 @@ package translate
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/prometheus/prometheus/config"
+	"go.yaml.in/yaml/v2"
 	"golang.org/x/net/http/httpguts"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -78,14 +79,11 @@ func (r *reader) destinations(at *field.Path, from []v1alpha1.RemoteWrite) []met
 	seen := map[string]bool{}
 	for i := range from {
 		destination := r.destination(at.Index(i), &from[i])
-		identity, _ := json.Marshal(destination)
-		if destination.Name != "" {
-			identity = []byte(destination.Name)
+		identity := cmp.Or(destination.Name, r.withoutSecrets(destination))
+		if seen[identity] && r.sound() {
+			r.fail(at.Index(i), "repeats an earlier entry's name, or all of its settings but secrets: remove it, or give each its own name")
 		}
-		if seen[string(identity)] {
-			r.fail(at.Index(i), "repeats an earlier entry or its name: remove it, or give it another name")
-		}
-		seen[string(identity)] = true
+		seen[identity] = true
 		destinations = append(destinations, destination)
 	}
 	return destinations
@@ -119,15 +117,25 @@ func (r *reader) destination(at *field.Path, from *v1alpha1.RemoteWrite) metrics
 		destination.MetadataInterval = r.duration(at.Child("metadataConfig", "sendInterval"), metadata.SendInterval)
 	}
 	if r.sound() {
-		example := destination
-		example.URL, example.HTTP = r.exampleURL(example.URL), r.exampleHTTP(example.HTTP)
-		if example.TenantHeader != "" {
-			example.Headers = labels.Merge(example.Headers, labels.Set{example.TenantHeader: "tenant"}) // It may be a reserved one.
-		}
-		_, err := example.Config(nil)
+		_, err := r.exampleConfig(destination)
 		r.check(at, err)
 	}
 	return destination
+}
+
+func (r *reader) exampleConfig(destination metricsplan.Destination) (*config.RemoteWriteConfig, error) {
+	destination.URL, destination.HTTP = r.exampleURL(destination.URL), r.exampleHTTP(destination.HTTP)
+	if destination.TenantHeader != "" {
+		destination.Headers = labels.Merge(destination.Headers, labels.Set{destination.TenantHeader: "tenant"}) // It may be a reserved one.
+	}
+	return destination.Config(nil)
+}
+
+// withoutSecrets is what a collector tells unnamed destinations apart by. Faults are reported elsewhere.
+func (r *reader) withoutSecrets(destination metricsplan.Destination) string {
+	write, _ := r.exampleConfig(destination)
+	settings, _ := yaml.Marshal(write)
+	return destination.URL + string(settings)
 }
 
 func (r *reader) connection(at *field.Path, from *v1alpha1.Connection) metricsplan.HTTP {

@@ -56,18 +56,18 @@ func TestInheritedDestinationUsesAgentsSecrets(t *testing.T) {
 
 func TestInstanceMistakes(t *testing.T) {
 	for spec, want := range map[string]string{
-		`remoteWrite: [{url: "store/push"}]`:                  "spec.remoteWrite[0].url: must be a URL",
-		`remoteWrite: [{url: "http://a"}, {url: "http://a"}]`: "spec.remoteWrite[1]: repeats",
-		destination(`headers: {Authorization: x}`):            "authorization header",
-		destination(`tenantRouting: {header: Host}`):          "reserved header",
-		`remoteWrite: [{url: "${UNSET}"}]`:                    "set it in the grafana-agent container's env",
-		destination(`headers: {"a b": x}`):                    "headers[a b]",
-		destination(`bearerToken: x, ` + basicAuth):           "at most one",
-		destination(`sigv4: {accessKey: ` + userRef + `}`):    "sigv4: set both",
-		destination(`sigv4: {}, ` + basicAuth):                "at most one",
-		destination(`remoteTimeout: "30"`):                    `remoteTimeout: "30" is not a duration`,
-		destination(`queueConfig: {maxShards: -1}`):           "queueConfig.maxShards: must not be negative",
-		`probeSelector: {matchLabels: {"a b": c}}`:            "spec.probeSelector",
+		`remoteWrite: [{url: "store/push"}]`:                                                  "spec.remoteWrite[0].url: must be a URL",
+		`remoteWrite: [{url: "http://a", bearerToken: a}, {url: "http://a", bearerToken: b}]`: "spec.remoteWrite[1]: repeats",
+		destination(`headers: {Authorization: x}`):                                            "authorization header",
+		destination(`tenantRouting: {header: Host}`):                                          "reserved header",
+		`remoteWrite: [{url: "${UNSET}"}]`:                                                    "set it in the grafana-agent container's env",
+		destination(`headers: {"a b": x}`):                                                    "headers[a b]",
+		destination(`bearerToken: x, ` + basicAuth):                                           "at most one",
+		destination(`sigv4: {accessKey: ` + userRef + `}`):                                    "sigv4: set both",
+		destination(`sigv4: {}, ` + basicAuth):                                                "at most one",
+		destination(`remoteTimeout: "30"`):                                                    `remoteTimeout: "30" is not a duration`,
+		destination(`queueConfig: {maxShards: -1}`):                                           "queueConfig.maxShards: must not be negative",
+		`probeSelector: {matchLabels: {"a b": c}}`:                                            "spec.probeSelector",
 	} {
 		o := newCluster(t).compile(setup{instance: spec})
 		assert.Contains(t, o.faults, want)

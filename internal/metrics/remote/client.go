@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	remoteapi "github.com/prometheus/client_golang/exp/api/remote"
@@ -31,7 +32,9 @@ type client struct {
 	samplesIn prometheus.Counter
 	metrics   *destinationMetrics
 	// replaced is closed when a new client takes over, to cut short the waits that this one set.
-	replaced chan struct{}
+	replaced    chan struct{}
+	hasAccepted atomic.Bool
+	lastRefusal atomic.Pointer[string]
 
 	mu   sync.Mutex
 	http *http.Client

@@ -77,8 +77,9 @@ func (m *Manager) Apply(instance Instance) ([]*Destination, error) {
 	state := &instanceState{flushDeadline: instance.FlushDeadline}
 	var accepted []*client
 	var errs []error
+	names := namesOf(instance.ID, instance.Configs)
 	for i, cfg := range instance.Configs {
-		name := nameOf(instance.ID, cfg)
+		name := names[i]
 		c := newClient(instance, i)
 		err := check(cfg, c.routing, c.untrusted)
 		if err == nil && slices.Contains(state.names, name) {
@@ -248,6 +249,9 @@ func (m *Manager) Remove(id string) {
 func (m *Manager) drainInstance(id string, removed bool) {
 	if state := m.instances[id]; state != nil {
 		for _, name := range state.names {
+			if removed {
+				m.setAbandoned(name, true)
+			}
 			m.drain(m.running[name], state.flushDeadline, removed)
 		}
 		delete(m.instances, id)
@@ -272,6 +276,8 @@ type Status struct {
 	PendingSamples int    `json:"pendingSamples"`
 	// LastError is empty once a request succeeds.
 	LastError string `json:"lastError"`
+	// LastRefusal is the time and cause of the last drop of data that the receiver refused.
+	LastRefusal string `json:"lastRefusal,omitempty"`
 }
 
 // Status describes an instance's destinations, including those that were refused.
@@ -289,6 +295,9 @@ func (m *Manager) Status(id string) []Status {
 		status := Status{Name: displayName(name, d.Config()), URL: displayURL(d.Config()), PendingSamples: now.pending}
 		if now.err != nil {
 			status.LastError = now.err.Error()
+		}
+		if refusal := d.client.Load().lastRefusal.Load(); refusal != nil {
+			status.LastRefusal = *refusal
 		}
 		list = append(list, status)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/prometheus/prometheus/config"
+	"go.yaml.in/yaml/v2"
 
 	"gleaner.dev/gleaner/internal/metrics/dial"
 	"gleaner.dev/gleaner/internal/metrics/relabeling"
@@ -25,6 +26,25 @@ type queueName struct {
 func hash(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%x", sum[:16])
+}
+
+// namesOf tells unnamed destinations that would share a name apart by all their settings but secrets.
+// Each of them is renamed, so that the order of the list decides nothing.
+func namesOf(instanceID string, configs []*config.RemoteWriteConfig) []queueName {
+	names := make([]queueName, len(configs))
+	uses := map[queueName]int{}
+	for i, cfg := range configs {
+		names[i] = nameOf(instanceID, cfg)
+		uses[names[i]]++
+	}
+	for i, cfg := range configs {
+		if uses[names[i]] > 1 && cfg.Name == "" {
+			if settings, err := yaml.Marshal(cfg); err == nil {
+				names[i].receiver = hash(string(settings))
+			}
+		}
+	}
+	return names
 }
 
 func nameOf(instanceID string, cfg *config.RemoteWriteConfig) queueName {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -209,22 +210,92 @@ func TestOnlyTheRefusedPartIsDropped(t *testing.T) {
 		}
 		return false
 	})
-	d := newRig(t, t.TempDir()).apply(to(receiver))
+	r := newRig(t, t.TempDir())
+	d := r.apply(to(receiver))
 	d.Append(part(1, 1, "a", "bad", "b", "c"))
 	d.Append(part(2, 1, strings.Split("abcdefghijklmnopqrst", "")...))
 	awaitEmpty(t, d)
 	require.Len(t, receiver.Samples(), 23)
 	require.Equal(t, 1.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
 
-	// With the budget spent, a bad series still costs no other target anything.
-	d.main.seriesSplits.SetBurst(0)
+	require.Contains(t, r.Status("ns/a")[0].LastRefusal, "400")
+
+	// With its budget spent, a target loses its own good series and costs no other anything.
 	for target := range uint64(20) {
-		d.Append(part(target, 2, "good"))
+		d.main.budgetOf(100 + target).splits.SetBurst(0)
+		d.Append(part(target, 2, "good", "bad"))
 		d.Append(part(100+target, 2, "beside", "bad"))
 	}
 	awaitEmpty(t, d)
 	require.Len(t, receiver.Samples("good"), 20)
-	require.Equal(t, 41.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
+	require.Equal(t, 61.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
+}
+
+func TestASearchEndsWhenItsTimeIsUp(t *testing.T) {
+	receiver := metricstest.NewReceiver(t, failsOn(http.StatusBadRequest, isBad))
+	d := newRig(t, t.TempDir()).apply(to(receiver))
+	d.Append(part(2, 1, "good"))
+	awaitEmpty(t, d)
+	for range 2 { // It starts deep in debt, as after a search on a slow receiver.
+		d.main.budgetOf(1).millis.ReserveN(time.Now().Add(time.Hour), int(searchTimeBurst.Milliseconds()))
+	}
+	d.Append(part(1, 2, slices.Repeat([]string{"bad"}, 800)...))
+	d.Append(part(2, 2, "good"))
+	awaitEmpty(t, d)
+	require.Len(t, receiver.Samples("good"), 2)
+	require.LessOrEqual(t, receiver.Requests(), 4)
+}
+
+func TestHalvesAreSentAtOnce(t *testing.T) {
+	var halves sync.WaitGroup
+	halves.Add(2)
+	receiver := metricstest.NewReceiver(t, func(w http.ResponseWriter, r *http.Request, write *prompb.WriteRequest) bool {
+		if len(write.Timeseries) == 1 {
+			halves.Done()
+			halves.Wait()
+		}
+		return failsOn(http.StatusBadRequest, isBad)(w, r, write)
+	})
+	d := newRig(t, t.TempDir()).apply(to(receiver))
+	d.Append(part(1, 1, "bad", "good"))
+	awaitEmpty(t, d)
+	require.Len(t, receiver.Samples(), 1)
+}
+
+func TestAnAddressThatRefusesAnythingDropsNothing(t *testing.T) {
+	secure := httptest.NewTLSServer(http.NotFoundHandler())
+	t.Cleanup(secure.Close)
+	for _, version := range []string{"prometheus.WriteRequest", "io.prometheus.write.v2.Request"} {
+		r := newRig(t, t.TempDir())
+		d := r.apply("url: 'http://" + secure.Listener.Addr().String() + "', protobuf_message: " + version)
+		d.Append(part(1, 1, "a", "b"))
+		awaitError(t, d, "400")
+		receiver := metricstest.NewReceiver(t, nil)
+		r.apply(to(receiver))
+		receiver.Await(t, 2)
+	}
+}
+
+func TestDestinationsThatDifferInAnySettingEachRun(t *testing.T) {
+	receiver := metricstest.NewReceiver(t, nil)
+	tenant := func(id string) string { return to(receiver, "http_headers: {X-Scope-OrgID: {values: ["+id+"]}}") }
+	r := newRig(t, t.TempDir())
+	before, err := r.try(tenant("a"), tenant("b"))
+	require.NoError(t, err)
+	require.NotSame(t, before[0], before[1])
+	after, err := r.try(tenant("b"), tenant("a"))
+	require.NoError(t, err)
+	require.Same(t, before[0], after[1])
+}
+
+func TestARemovedInstancesBacklogGoesToNoLaterOne(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.apply(to(metricstest.NewReceiver(t, metricstest.Status(http.StatusServiceUnavailable)))).Append(part(1, 1, "private"))
+	r.Remove("ns/a")
+	r = r.restart()
+	other := metricstest.NewReceiver(t, nil)
+	awaitEmpty(t, r.apply(to(other)))
+	require.Empty(t, other.Samples())
 }
 
 func TestQueuedDataSurvivesAnEdit(t *testing.T) {
@@ -380,7 +451,7 @@ func FuzzParts(f *testing.F) {
 }
 
 func TestRefusedDataIsLoggedOnlyOnRequest(t *testing.T) {
-	receiver := metricstest.NewReceiver(t, metricstest.Status(http.StatusBadRequest))
+	receiver := metricstest.NewReceiver(t, failsOn(http.StatusBadRequest, func(string) bool { return true }))
 	for _, wanted := range []bool{false, true} {
 		var log strings.Builder
 		r := newRig(t, t.TempDir())

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"net/http"
 	"time"
 
 	"github.com/prometheus/prometheus/prompb"
@@ -14,12 +13,8 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
-const (
-	// minBackoff keeps a min_backoff of zero from spinning.
-	minBackoff = time.Millisecond
-	// Looking for the refused series within one scrape may take this many splits a second.
-	seriesSplitRate, seriesSplitBurst = 5, 100
-)
+// minBackoff keeps a min_backoff of zero from spinning.
+const minBackoff = time.Millisecond
 
 var (
 	errTooOld        = errors.New("the data is older than its limit")
@@ -27,53 +22,10 @@ var (
 	errNotAllWritten = errors.New("it reports fewer samples written than were sent")
 )
 
-// deliver sends a request, and if it is refused its halves, and so on down, so that only the refused
-// part is lost. It fails only when ctx ends. While searching for the cause of a server error, one
-// such error is reason enough to split, but never to drop.
-func (s *stream) deliver(ctx context.Context, r *request, searching bool) error {
-	err := s.send(ctx, r, searching)
-	refusal, refused := errors.AsType[*statusError](err)
-	if !refused {
-		return err
-	}
-	halves := s.split(ctx, r, refusal)
-	if halves == nil && searching && refusal.mayBePoison() {
-		return s.deliver(ctx, r, false)
-	}
-	if halves == nil {
-		s.refuse(r, r.total().Counts, refusal)
-	}
-	for _, half := range halves {
-		if err := s.deliver(ctx, half, searching || refusal.mayBePoison()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// split returns nil for what is to be dropped whole. Scrapes are always told apart. Within a scrape,
-// the search has a budget, which metadata is not worth.
-func (s *stream) split(ctx context.Context, r *request, refusal *statusError) []*request {
-	switch {
-	case len(r.parts) > 1 || refusal.code == http.StatusRequestEntityTooLarge:
-	case r.total().Points() <= 1:
-		return nil
-	case !refusal.mayBePoison():
-		if !s.seriesSplits.Allow() {
-			return nil
-		}
-	case s.allPoison(ctx, r):
-		return nil
-	default:
-		// Waiting, not giving up, bounds the loss if this is an outage of some shards after all.
-		_ = s.seriesSplits.Wait(ctx) // If ctx has ended, the next attempt reports it.
-	}
-	return r.halves()
-}
-
 func (s *stream) refuse(r *request, lost wire.Counts, cause error) {
 	c, d := s.client(), s.destination
 	c.metrics.failed.add(lost)
+	c.lastRefusal.Store(new(time.Now().UTC().Format(time.RFC3339) + " " + r.tenant.explain(cause).Error()))
 	d.warn("The receiver refused some data, which is dropped", r.tenant.explain(cause))
 	if !c.config.FailedRequestLogging || !d.logger.Enabled(d.ctx, slog.LevelDebug) {
 		return
@@ -122,7 +74,7 @@ func (s *stream) send(ctx context.Context, r *request, searching bool) error {
 		switch {
 		case err == nil:
 			return nil
-		case status.refusesData(), status.mayBePoison() && (searching || s.convicts(ctx, r, &doubt)):
+		case status.refusesData() && !s.refusesAnything(ctx, r, c, status), status.mayBePoison() && (searching || s.convicts(ctx, r, &doubt)):
 			return status
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -165,6 +117,7 @@ func (s *stream) try(ctx context.Context, r *request, p *payload, attempt int) e
 		if status, _ := errors.AsType[*statusError](err); err != nil && (!status.refusesContent() || written.Points() == 0) {
 			return err
 		}
+		p.client.hasAccepted.Store(true)
 		lost := p.counts.Minus(written)
 		switch {
 		case lost.Points() == 0:

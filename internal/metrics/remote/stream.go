@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+	"k8s.io/utils/lru"
 
 	"gleaner.dev/gleaner/internal/metrics/wire"
 	"gleaner.dev/gleaner/internal/queue"
@@ -24,8 +25,9 @@ var fillBuffers = sync.Pool{New: func() any { return new([]byte) }}
 type stream struct {
 	destination  *Destination
 	queue        *queue.Queue
-	seriesSplits *rate.Limiter
-	flying       atomic.Int32
+	poisonSplits *rate.Limiter
+	// flying counts blocks in lanes, and searchLanes the further requests of those that were refused.
+	flying, searchLanes atomic.Int32
 	// accepting is whether the last request was taken.
 	accepting atomic.Bool
 
@@ -44,13 +46,16 @@ type stream struct {
 	pausedUntil time.Time
 	newestSent  int64
 	evidence    evidence
+	// budgets has a targetBudget for each target that was refused lately.
+	budgets *lru.Cache
 }
 
 // startStream needs the filling lock.
 func (d *Destination) startStream(key string) *stream {
 	s := &stream{
 		destination: d, queue: d.store.Queue(d.name.forTenant(key)), names: map[string]bool{},
-		seriesSplits: rate.NewLimiter(seriesSplitRate, seriesSplitBurst),
+		budgets:      lru.New(rememberedBudgets),
+		poisonSplits: rate.NewLimiter(seriesSplitRate, seriesSplitBurst),
 		newestSent:   d.newestSent.Load(),
 	}
 	s.queue.OnLoss(func(items int, reason queue.Reason) {
@@ -103,10 +108,10 @@ type flight struct {
 	done    chan struct{}
 }
 
-// sharesSeries reports whether the two blocks may hold samples of one series.
-func (f *flight) sharesSeries(other *flight) bool {
-	for target, scrape := range f.scrapes {
-		if theirs, both := other.scrapes[target]; both && (scrape == 0 || scrape != theirs) {
+// shareSeries reports whether two requests, given by their scrapes, may hold samples of one series.
+func shareSeries(one, other map[uint64]uint64) bool {
+	for target, scrape := range one {
+		if theirs, both := other[target]; both && (scrape == 0 || scrape != theirs) {
 			return true
 		}
 	}
@@ -146,7 +151,7 @@ func (s *stream) dispatch() {
 		if f == nil {
 			continue
 		}
-		earlier := slices.DeleteFunc(slices.Clone(flights), func(other *flight) bool { return other.isDone() || !f.sharesSeries(other) })
+		earlier := slices.DeleteFunc(slices.Clone(flights), func(other *flight) bool { return other.isDone() || !shareSeries(f.scrapes, other.scrapes) })
 		flights = append(flights, f)
 		s.flying.Add(1)
 		d.running.Go(func() {
@@ -218,7 +223,7 @@ func (s *stream) fly(f *flight, earlier []*flight) {
 		GotConn:      func(httptrace.GotConnInfo) { writing.Add(1) },
 		WroteRequest: func(httptrace.WroteRequestInfo) { writing.Add(-1) },
 	})
-	if s.deliver(ctx, f.request, false) != nil {
+	if s.deliver(ctx, f.request, search{}) != nil {
 		return
 	}
 	s.queue.Ack(f.block)

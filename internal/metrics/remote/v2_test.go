@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -42,7 +43,10 @@ func newPrometheusReceiver(t *testing.T, accepts ...remoteapi.WriteMessageType) 
 	p := &prometheusReceiver{db: teststorage.New(t)}
 	p.Appendable = teststorage.NewAppendable().Then(p.db)
 	handler := promremote.NewWriteHandler(metricstest.Logger, nil, p.Appendable, accepts, false, true)
+	var oneAtATime sync.Mutex // The recording Appendable allows no more.
 	p.url = "url: 'http://" + metricstest.Exporter(t, func(w http.ResponseWriter, r *http.Request) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
 		p.requests.Add(1)
 		handler.ServeHTTP(w, r)
 	}) + "'"
