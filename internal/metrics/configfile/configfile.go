@@ -117,13 +117,13 @@ func (s *Source) load() (collector.Config, error) {
 	return collector.Config{Instances: []collector.Instance{instance}}, nil
 }
 
-// setGCPercent leaves the program's own setting alone unless the file has another than Prometheus's default.
+// setGCPercent leaves the program's own setting alone unless the file has one.
 func (s *Source) setGCPercent(percent int) {
 	if s.restoreGC != nil {
 		s.restoreGC()
 		s.restoreGC = nil
 	}
-	if percent != 0 && percent != config.DefaultRuntimeConfig.GoGC {
+	if percent != 0 {
 		own := debug.SetGCPercent(percent)
 		s.restoreGC = func() { debug.SetGCPercent(own) }
 	}

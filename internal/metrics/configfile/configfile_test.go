@@ -54,3 +54,11 @@ func TestReloadChangesOnlyEditedJobs(t *testing.T) {
 	require.ErrorContains(t, source.Reload(), "rule_files")
 	require.Len(t, applied, 2)
 }
+
+func TestOnlyAWrittenGOGCCounts(t *testing.T) {
+	for content, want := range map[string]int{"global: {}": 0, "runtime: {gogc: 75}": 75} {
+		file, err := parseMain([]byte(content), slog.New(slog.DiscardHandler))
+		require.NoError(t, err)
+		require.Equal(t, want, file.Runtime.GoGC)
+	}
+}

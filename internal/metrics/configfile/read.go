@@ -74,7 +74,11 @@ func parseMain(content []byte, logger *slog.Logger) (*config.Config, error) {
 			return nil, err
 		}
 	}
-	return file, nil
+	// Prometheus fills in its own default, which must not pass for the user's choice.
+	var written struct{ Runtime struct{ GoGC int } }
+	err = yamlv2.Unmarshal(content, &written)
+	file.Runtime.GoGC = written.Runtime.GoGC
+	return file, err
 }
 
 // parseIncluded takes the files that own the job names so far.
