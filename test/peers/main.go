@@ -66,21 +66,21 @@ func compare(ctx context.Context, bin, rowList, contenderList string) error {
 	if err := errors.Join(rowErr, contenderErr); err != nil {
 		return err
 	}
-	var missed []string
+	var failures []error
 	for _, name := range rowNames {
 		r := rowNamed(name)
 		results, err := runTogether(ctx, r.trials(bin, contenders))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", name, err))
 		}
-		if !r.report(results) {
-			missed = append(missed, name)
+		if !r.report(slices.DeleteFunc(results, func(m result) bool { return m == result{} })) {
+			failures = append(failures, fmt.Errorf("%s: Gleaner missed a target", name))
 		}
 	}
-	if len(missed) > 0 {
-		return fmt.Errorf("missed a target: %s", strings.Join(missed, ", "))
-	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // runTogether runs the trials at once, so that any noise on the machine falls on all of them.

@@ -106,7 +106,7 @@ func (r row) report(results []result) bool {
 		check("CPU against vmagent", ours.MicrosPerSample/peer.MicrosPerSample, r.cpu)
 		check("Memory against vmagent", ours.MiB/peer.MiB, r.memory)
 	}
-	if tenth, ok := byLabel[gleaner+tenthSuffix]; ok {
+	if tenth, ok := byLabel[gleaner+tenthSuffix]; ran && ok {
 		check("CPU of ten times the series", 10*ours.MicrosPerSample/tenth.MicrosPerSample, 10)
 		check("Memory of ten times the series", ours.MiB/tenth.MiB, 10)
 	}
