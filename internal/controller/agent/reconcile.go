@@ -117,7 +117,7 @@ func (p *pass) converge(ctx context.Context) error {
 
 	// A mistake in the pods' settings holds up no change to the plan of the pods that run.
 	if err := p.publish(ctx, metrics); err != nil || buildErr != nil {
-		return cmp.Or(buildErr, err)
+		return cmp.Or(err, buildErr)
 	}
 	if err := p.applyWorkloads(ctx, metrics); err != nil || p.result.DestinationsErr == nil {
 		return err
