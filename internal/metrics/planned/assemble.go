@@ -72,15 +72,12 @@ func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
 		}
 		jobs[p.instanceID] = append(jobs[p.instanceID], p.jobs...)
 	}
-	// Jobs whose instance is in a bucket that has yet to arrive wait for it.
-	for i := range next.config.Instances {
-		next.config.Instances[i].Jobs = jobs[next.config.Instances[i].ID]
-	}
 	next.config.Shard, next.config.Shards = a.shard, a.settings.Shards
-	if a.shard >= a.settings.Shards {
-		// A new shard is ready, and idle, until the operator hands it its targets.
+	// A new shard is ready, and idle, until the operator hands it its targets.
+	if a.shard < a.settings.Shards {
+		// Jobs whose instance is in a bucket that has yet to arrive wait for it.
 		for i := range next.config.Instances {
-			next.config.Instances[i].Jobs = nil
+			next.config.Instances[i].Jobs = jobs[next.config.Instances[i].ID]
 		}
 	}
 	a.parts, next.hub = parts, a.hub
