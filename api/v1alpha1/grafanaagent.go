@@ -144,4 +144,6 @@ type GrafanaAgentStatus struct {
 	// How many collector pods are ready.
 	// +optional
 	ReadyPods int32 `json:"readyPods"`
+	// The edition of the configuration that was last published. Each collector shows the one that it runs.
+	PlanRevision string `json:"planRevision,omitempty"`
 }

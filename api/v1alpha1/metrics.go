@@ -18,6 +18,8 @@ type MetricsSpec struct {
 	Replicas *int32 `json:"replicas,omitempty"`
 	// StatefulSets to spread the targets over. Default: 1.
 	Shards *int32 `json:"shards,omitempty"`
+	// Settings of the metrics collectors' pods alone, in place of those for all pods.
+	Pod *PodSettings `json:"pod,omitempty"`
 	// The default time between scrapes. Default: 1m.
 	ScrapeInterval string `json:"scrapeInterval,omitempty"`
 	// The default time limit of a scrape. Default: 10s, or the interval if shorter.

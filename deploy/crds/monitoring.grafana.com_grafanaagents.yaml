@@ -4367,6 +4367,57 @@ spec:
                   overrideHonorTimestamps:
                     description: Forces honorTimestamps off in every monitor.
                     type: boolean
+                  pod:
+                    description: Settings of the metrics collectors' pods alone, in
+                      place of those for all pods.
+                    properties:
+                      resources:
+                        description: Requests and limits of the grafana-agent container.
+                        properties:
+                          claims:
+                            description: Claims lists the names of resources, defined
+                              in spec.
+                            items:
+                              description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                              properties:
+                                name:
+                                  description: Name must match the name of one entry
+                                    in pod.spec.
+                                  type: string
+                                request:
+                                  description: Request is the name chosen for a request
+                                    in the referenced claim.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: |-
+                              Limits describes the maximum amount of compute resources allowed.
+                              More info: https://kubernetes.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: Requests describes the minimum amount of
+                              compute resources required.
+                            type: object
+                        type: object
+                    type: object
                   remoteWrite:
                     description: Destinations for instances that name none.
                     items:
@@ -7560,6 +7611,10 @@ spec:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
+              planRevision:
+                description: The edition of the configuration that was last published.
+                  Each collector shows the one that it runs.
+                type: string
               readyPods:
                 description: How many collector pods are ready.
                 format: int32

@@ -11,7 +11,7 @@
   resources: [grafanaagents/finalizers]
   verbs: [update]
 - apiGroups: [monitoring.coreos.com]
-  resources: [servicemonitors, podmonitors, probes]
+  resources: [servicemonitors, podmonitors, probes, scrapeconfigs]
   verbs: [list, watch]
 - apiGroups: [""]
   resources: [configmaps]
@@ -22,6 +22,10 @@
 - apiGroups: [apps]
   resources: [statefulsets]
   verbs: [get, list, watch, create, patch, delete]
+# To grow the claims that a StatefulSet made.
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, list, watch, patch]
 # Each collector gets a Role that names only the Secrets of its plan.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [roles, rolebindings]

@@ -10,17 +10,21 @@ import (
 	"gleaner.dev/gleaner/internal/testenv"
 )
 
+// scenarios holds those of every file, by name.
+var scenarios = map[string]func(*world){}
+
+// register adds a file's scenarios to TestAgent.
+func register(list ...func(*world)) {
+	for _, scenario := range list {
+		name := runtime.FuncForPC(reflect.ValueOf(scenario).Pointer()).Name()
+		scenarios[strings.TrimPrefix(path.Ext(name), ".")] = scenario
+	}
+}
+
 // TestAgent runs its scenarios on one API server, which takes longer to start than most of them.
 func TestAgent(t *testing.T) {
 	server := testenv.Start(t, "deploy/crds", "deploy/crds/prometheus")
-	for _, scenario := range []func(*world){
-		anyOrderConverges, followsSecretsAndConfigMaps, followsLabels, needsConsent, rejectsBadObjectAlone,
-		keepsLastGoodAcrossRestart, planIsPrivate, planGrows, editWritesOneBucket, restartWritesNothing,
-		repairsDrift, invalidEditKeepsWorkload, storageChangeReplacesStatefulSet, shardsHandOverWhenReady,
-		leavesOthersObjects, replacesOldAgentInPlace, pauseAndUnselect, reportsPodFailures, reportsMissingRBAC,
-		twoAgentsShareAnInstance, agentSelectorNarrows,
-	} {
-		name := strings.TrimPrefix(path.Ext(runtime.FuncForPC(reflect.ValueOf(scenario).Pointer()).Name()), ".")
+	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			scenario(newWorld(t, server))

@@ -18,6 +18,12 @@ import (
 	"gleaner.dev/gleaner/internal/testenv"
 )
 
+func init() {
+	register(
+		planIsPrivate, planGrows, editWritesOneBucket, restartWritesNothing,
+	)
+}
+
 func planIsPrivate(w *world) {
 	w.start().apply(agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", basicAuth), secretWith("login", "user: u, password: p"))
 	w.collector().awaitJobs(appJob)

@@ -40,10 +40,7 @@ func (p *pass) loadPlan(ctx context.Context) (*plan.Edition, error) {
 
 // publish writes the plan. Metrics is nil when the workloads could not be built.
 func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
-	settings, err := json.Marshal(metricsplan.Unit{
-		Trusted:  true,
-		Settings: &metricsplan.Settings{Shards: p.shardsToUse(metrics), APIServer: p.result.APIServer},
-	})
+	settings, err := json.Marshal(metricsplan.Unit{Trusted: true, Settings: p.settings(metrics)})
 	if err != nil {
 		return err
 	}
@@ -68,33 +65,4 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 	}
 	p.published = next
 	return p.prune(ctx, func(kind string) bool { return kind == "Secret" })
-}
-
-// shardsToUse hands targets to new shards only once each has a pod that is ready to take them.
-func (p *pass) shardsToUse(metrics *workload.Metrics) int {
-	current := p.activeShards()
-	if metrics == nil {
-		return max(current, 1)
-	}
-	if current == 0 || current >= len(metrics.Shards) {
-		return len(metrics.Shards)
-	}
-	for _, wanted := range metrics.Shards[current:] {
-		if set := p.owned.shard(wanted.Name); set == nil || set.Status.ReadyReplicas == 0 {
-			return current
-		}
-	}
-	return len(metrics.Shards)
-}
-
-// activeShards is the count in the published plan, or zero if there is none.
-func (p *pass) activeShards() int {
-	if p.published == nil {
-		return 0
-	}
-	unit, err := metricsplan.Decode(p.published.Unit(metricsplan.SettingsUnit))
-	if err != nil || unit.Settings == nil {
-		return 0
-	}
-	return unit.Settings.Shards
 }

@@ -17,6 +17,13 @@ import (
 	"gleaner.dev/gleaner/internal/testenv"
 )
 
+func init() {
+	register(
+		anyOrderConverges, followsSecretsAndConfigMaps, followsLabels, needsConsent,
+		rejectsBadObjectAlone, keepsLastGoodAcrossRestart, twoAgentsShareAnInstance, agentSelectorNarrows,
+	)
+}
+
 const (
 	basicAuth = `basicAuth: {username: {name: login, key: user}, password: {name: login, key: password}}`
 	appJob    = "serviceMonitor/HOME/app/0"

@@ -26,10 +26,7 @@ func (p *pass) report(ctx context.Context, failure error) error {
 	updated := p.agent.DeepCopy()
 	status := &updated.Status
 	status.ObservedGeneration = p.agent.Generation
-	status.ReadyPods = 0
-	for _, set := range p.owned.shards {
-		status.ReadyPods += set.Status.ReadyReplicas
-	}
+	p.describeShards(status)
 
 	reconciled, available := p.reconciled(failure), p.available(ctx)
 	kube.SetConditions(&status.Conditions, p.agent.Generation, reconciled, available)
@@ -101,7 +98,7 @@ func (p *pass) hasInstances() metav1.Condition {
 // describeResult fills in what the agent selects. It returns the part of Permitted that readiness
 // depends on.
 func (p *pass) describeResult(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) (metav1.Condition, error) {
-	status.Instances, status.Shards = 0, int32(p.activeShards())
+	status.Instances = 0
 	needs := map[translate.Need]bool{}
 	for _, instance := range p.result.Instances {
 		if instance.Running {

@@ -17,6 +17,14 @@ import (
 	"gleaner.dev/gleaner/internal/workload"
 )
 
+func init() {
+	register(
+		repairsDrift, invalidEditKeepsWorkload, storageChangeReplacesStatefulSet, shardsHandOverWhenReady,
+		leavesOthersObjects, replacesOldAgentInPlace, pauseAndUnselect, reportsPodFailures,
+		reportsMissingRBAC,
+	)
+}
+
 func (w *world) patch(object client.Object, manager, patch string) {
 	w.Helper()
 	require.NoError(w, w.client.Patch(w.Context(), object, client.RawPatch(types.StrategicMergePatchType, []byte(patch)), client.FieldOwner(manager)))

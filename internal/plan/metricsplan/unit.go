@@ -42,18 +42,6 @@ func Decode(encoded []byte) (*Unit, error) {
 	return &unit, nil
 }
 
-// Settings apply to the whole collector.
-type Settings struct {
-	Shards    int        `json:"shards"`
-	APIServer *APIServer `json:"apiServer,omitempty"`
-}
-
-// APIServer is a Kubernetes API other than the collector's own.
-type APIServer struct {
-	URL  string `json:"url"`
-	HTTP HTTP   `json:"http,omitzero"`
-}
-
 // Instance is a set of destinations that jobs send to.
 type Instance struct {
 	ExternalLabels       map[string]string `json:"externalLabels,omitempty"`
