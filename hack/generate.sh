@@ -14,6 +14,6 @@ perl -0pi -e 's/ {22}x-kubernetes-list-map-keys:\n {22}- name\n {22}x-kubernetes
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 controller_gen crd:maxDescLen=0 output:crd:dir="$scratch" \
-  paths=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1
+  paths=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/{v1,v1alpha1}
 mkdir deploy/crds/prometheus
-cp "$scratch"/*_{servicemonitors,podmonitors,probes}.yaml deploy/crds/prometheus
+cp "$scratch"/*_{servicemonitors,podmonitors,probes,scrapeconfigs}.yaml deploy/crds/prometheus

@@ -30,6 +30,8 @@ type MetricsSpec struct {
 	MetricsExternalLabelName *string `json:"metricsExternalLabelName,omitempty"`
 	// The label that holds replica-N. Default: __replica__. Empty removes it.
 	ReplicaExternalLabelName *string `json:"replicaExternalLabelName,omitempty"`
+	// A label that holds shard-N, for stores that deduplicate replicas. Default: none.
+	ShardExternalLabelName string `json:"shardExternalLabelName,omitempty"`
 	// Writes le and quantile values as Prometheus 3 does, "1" as "1.0". Default: as exposed.
 	NormalizeBounds bool `json:"normalizeBounds,omitempty"`
 	// Whether ServiceMonitors may name the collector's files.
@@ -45,10 +47,26 @@ type MetricsSpec struct {
 	// Monitors that enforcedNamespaceLabel leaves alone, such as that of kube-state-metrics.
 	// +listType=atomic
 	ExcludedFromEnforcement []MonitorReference `json:"excludedFromEnforcement,omitempty"`
-	// The highest sampleLimit that a monitor gets. 0 is no limit.
+	// The highest sampleLimit that a job gets. 0 is no limit.
 	EnforcedSampleLimit *int64 `json:"enforcedSampleLimit,omitempty"`
-	// The highest targetLimit that a monitor gets. 0 is no limit.
+	// The highest targetLimit that a job gets. 0 is no limit.
 	EnforcedTargetLimit *int64 `json:"enforcedTargetLimit,omitempty"`
+	// The highest labelLimit that a job gets. 0 is no limit.
+	EnforcedLabelLimit *int64 `json:"enforcedLabelLimit,omitempty"`
+	// The highest labelNameLengthLimit that a job gets. 0 is no limit.
+	EnforcedLabelNameLengthLimit *int64 `json:"enforcedLabelNameLengthLimit,omitempty"`
+	// The highest labelValueLengthLimit that a job gets. 0 is no limit.
+	EnforcedLabelValueLengthLimit *int64 `json:"enforcedLabelValueLengthLimit,omitempty"`
+	// The highest keepDroppedTargets that a job gets. 0 is no limit.
+	EnforcedKeepDroppedTargets *int64 `json:"enforcedKeepDroppedTargets,omitempty"`
+	// The highest bodySizeLimit that a job gets, such as 100MB. 0 is no limit.
+	EnforcedBodySizeLimit promv1.ByteSize `json:"enforcedBodySizeLimit,omitempty"`
+	// Sets of defaults and rules that monitors take by name.
+	// +listType=map
+	// +listMapKey=name
+	ScrapeClasses []promv1.ScrapeClass `json:"scrapeClasses,omitempty"`
+	// Lets tenants who choose where their samples go scrape beyond their own namespace's pods.
+	AllowTenantAddresses bool `json:"allowTenantAddresses,omitempty"`
 }
 
 // FileAccess says whether monitors may name the collector's files.
@@ -62,8 +80,8 @@ type MonitorReference struct {
 	// The monitors' namespace.
 	// +kubebuilder:validation:MinLength=1
 	Namespace string `json:"namespace"`
-	// Their kind. Default: any.
-	// +kubebuilder:validation:Enum=ServiceMonitor;PodMonitor;Probe
+	// Their kind. MetricsInstance stands for its additionalScrapeConfigs. Default: any.
+	// +kubebuilder:validation:Enum=ServiceMonitor;PodMonitor;Probe;ScrapeConfig;MetricsInstance
 	Kind string `json:"kind,omitempty"`
 	// Their name. Default: any.
 	Name string `json:"name,omitempty"`

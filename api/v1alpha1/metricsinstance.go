@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -49,6 +50,12 @@ type MetricsInstanceSpec struct {
 	ProbeSelector *metav1.LabelSelector `json:"probeSelector,omitempty"`
 	// Where to select them. Unset is the instance's namespace, {} all.
 	ProbeNamespaceSelector *metav1.LabelSelector `json:"probeNamespaceSelector,omitempty"`
+	// Selects ScrapeConfigs. Unset selects none, {} all.
+	ScrapeConfigSelector *metav1.LabelSelector `json:"scrapeConfigSelector,omitempty"`
+	// Where to select them. Unset is the instance's namespace, {} all.
+	ScrapeConfigNamespaceSelector *metav1.LabelSelector `json:"scrapeConfigNamespaceSelector,omitempty"`
+	// Scrapes what is annotated prometheus.io/scrape: "true". Unset scrapes nothing that way.
+	AnnotationScraping *AnnotationScraping `json:"annotationScraping,omitempty"`
 	// A YAML list of Prometheus scrape configurations to run as well.
 	AdditionalScrapeConfigs *corev1.SecretKeySelector `json:"additionalScrapeConfigs,omitempty"`
 	// Destinations, in place of the agent's.
@@ -66,6 +73,32 @@ type MetricsInstanceSpec struct {
 
 	// Undecodable says why the stored spec could not be read, in which case all else is empty.
 	Undecodable string `json:"-"`
+}
+
+// AnnotationScraping finds targets by the prometheus.io annotations of pods and Services.
+type AnnotationScraping struct {
+	// Whether annotated pods are scraped. Default: true.
+	Pods *bool `json:"pods,omitempty"`
+	// Whether the endpoints of annotated Services are scraped. Default: true.
+	Services *bool `json:"services,omitempty"`
+	// Where to look. Default: the instance's namespace.
+	NamespaceSelector promv1.NamespaceSelector `json:"namespaceSelector,omitempty,omitzero"`
+	// Labels that the pods and Services must also have.
+	Selector metav1.LabelSelector `json:"selector,omitempty,omitzero"`
+	// The time between scrapes. Default: the agent's.
+	Interval promv1.Duration `json:"interval,omitempty"`
+	// The time limit of a scrape. Default: the agent's, or the interval if shorter.
+	ScrapeTimeout promv1.Duration `json:"scrapeTimeout,omitempty"`
+	// Lets a series keep its own value of a target label.
+	HonorLabels bool `json:"honorLabels,omitempty"`
+	// Accepts any certificate from targets whose scheme is https.
+	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
+	// The scrape class to take. Default: the agent's default class.
+	ScrapeClass string `json:"scrapeClass,omitempty"`
+	// Rules applied to each target.
+	Relabelings []promv1.RelabelConfig `json:"relabelings,omitempty"`
+	// Rules applied to each series.
+	MetricRelabelings []promv1.RelabelConfig `json:"metricRelabelings,omitempty"`
 }
 
 // MetricsInstanceStatus sums up what each agent made of a MetricsInstance.

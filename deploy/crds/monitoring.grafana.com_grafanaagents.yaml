@@ -4221,6 +4221,10 @@ spec:
               metrics:
                 description: Settings of the metrics collectors.
                 properties:
+                  allowTenantAddresses:
+                    description: Lets tenants who choose where their samples go scrape
+                      beyond their own namespace's pods.
+                    type: boolean
                   arbitraryFSAccessThroughSMs:
                     description: Whether ServiceMonitors may name the collector's
                       files.
@@ -4230,18 +4234,42 @@ spec:
                           trusted ones too.
                         type: boolean
                     type: object
+                  enforcedBodySizeLimit:
+                    description: The highest bodySizeLimit that a job gets, such as
+                      100MB. 0 is no limit.
+                    pattern: (^0|([0-9]*[.])?[0-9]+((K|M|G|T|E|P)i?)?B)$
+                    type: string
+                  enforcedKeepDroppedTargets:
+                    description: The highest keepDroppedTargets that a job gets. 0
+                      is no limit.
+                    format: int64
+                    type: integer
+                  enforcedLabelLimit:
+                    description: The highest labelLimit that a job gets. 0 is no limit.
+                    format: int64
+                    type: integer
+                  enforcedLabelNameLengthLimit:
+                    description: The highest labelNameLengthLimit that a job gets.
+                      0 is no limit.
+                    format: int64
+                    type: integer
+                  enforcedLabelValueLengthLimit:
+                    description: The highest labelValueLengthLimit that a job gets.
+                      0 is no limit.
+                    format: int64
+                    type: integer
                   enforcedNamespaceLabel:
                     description: A label set on every series to the namespace of its
                       monitor, after all other rules.
                     type: string
                   enforcedSampleLimit:
-                    description: The highest sampleLimit that a monitor gets. 0 is
-                      no limit.
+                    description: The highest sampleLimit that a job gets. 0 is no
+                      limit.
                     format: int64
                     type: integer
                   enforcedTargetLimit:
-                    description: The highest targetLimit that a monitor gets. 0 is
-                      no limit.
+                    description: The highest targetLimit that a job gets. 0 is no
+                      limit.
                     format: int64
                     type: integer
                   excludedFromEnforcement:
@@ -4251,11 +4279,14 @@ spec:
                       description: MonitorReference names monitors in one namespace.
                       properties:
                         kind:
-                          description: 'Their kind. Default: any.'
+                          description: 'Their kind. MetricsInstance stands for its
+                            additionalScrapeConfigs. Default: any.'
                           enum:
                           - ServiceMonitor
                           - PodMonitor
                           - Probe
+                          - ScrapeConfig
+                          - MetricsInstance
                           type: string
                         name:
                           description: 'Their name. Default: any.'
@@ -5133,12 +5164,386 @@ spec:
                       targets. Default: 1.'
                     format: int32
                     type: integer
+                  scrapeClasses:
+                    description: Sets of defaults and rules that monitors take by
+                      name.
+                    items:
+                      properties:
+                        attachMetadata:
+                          description: attachMetadata defines additional metadata
+                            to the discovered targets.
+                          properties:
+                            node:
+                              description: |-
+                                node when set to true, Prometheus attaches node metadata to the discovered
+                                targets.
+                              type: boolean
+                          type: object
+                        authorization:
+                          description: authorization section for the ScrapeClass.
+                          properties:
+                            credentials:
+                              description: credentials defines a key of a Secret in
+                                the namespace that contains the credentials for...
+                              properties:
+                                key:
+                                  description: The key of the secret to select from.  Must
+                                    be a valid secret key.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: Name of the referent.
+                                  type: string
+                                optional:
+                                  description: Specify whether the Secret or its key
+                                    must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            credentialsFile:
+                              description: credentialsFile defines the file to read
+                                a secret from, mutually exclusive with `credentials`.
+                              type: string
+                            type:
+                              description: type defines the authentication type. The
+                                value is case-insensitive.
+                              type: string
+                          type: object
+                        default:
+                          description: |-
+                            default defines that the scrape applies to all scrape objects that
+                            don't configure an explicit...
+                          type: boolean
+                        fallbackScrapeProtocol:
+                          description: fallbackScrapeProtocol defines the protocol
+                            to use if a scrape returns blank, unparseable, or...
+                          enum:
+                          - PrometheusProto
+                          - OpenMetricsText0.0.1
+                          - OpenMetricsText1.0.0
+                          - PrometheusText0.0.4
+                          - PrometheusText1.0.0
+                          type: string
+                        metricRelabelings:
+                          description: metricRelabelings defines the relabeling rules
+                            to apply to all samples before ingestion.
+                          items:
+                            description: |-
+                              RelabelConfig allows dynamic rewriting of the label set for targets, alerts,
+                              scraped samples and...
+                            properties:
+                              action:
+                                default: replace
+                                description: action to perform based on the regex
+                                  matching.
+                                enum:
+                                - replace
+                                - Replace
+                                - keep
+                                - Keep
+                                - drop
+                                - Drop
+                                - hashmod
+                                - HashMod
+                                - labelmap
+                                - LabelMap
+                                - labeldrop
+                                - LabelDrop
+                                - labelkeep
+                                - LabelKeep
+                                - lowercase
+                                - Lowercase
+                                - uppercase
+                                - Uppercase
+                                - keepequal
+                                - KeepEqual
+                                - dropequal
+                                - DropEqual
+                                type: string
+                              modulus:
+                                description: modulus to take of the hash of the source
+                                  label values.
+                                format: int64
+                                minimum: 0
+                                type: integer
+                              regex:
+                                description: regex defines the regular expression
+                                  against which the extracted value is matched.
+                                type: string
+                              replacement:
+                                description: |-
+                                  replacement value against which a Replace action is performed if the
+                                  regular expression matches.
+                                type: string
+                              separator:
+                                description: separator defines the string between
+                                  concatenated SourceLabels.
+                                type: string
+                              sourceLabels:
+                                description: sourceLabels defines the source labels
+                                  select values from existing labels.
+                                items:
+                                  description: |-
+                                    LabelName is a valid Prometheus label name.
+                                    For Prometheus 3.
+                                  type: string
+                                type: array
+                              targetLabel:
+                                description: targetLabel defines the label to which
+                                  the resulting string is written in a replacement.
+                                type: string
+                            type: object
+                          type: array
+                        name:
+                          description: name of the scrape class.
+                          minLength: 1
+                          type: string
+                        relabelings:
+                          description: relabelings defines the relabeling rules to
+                            apply to all scrape targets.
+                          items:
+                            description: |-
+                              RelabelConfig allows dynamic rewriting of the label set for targets, alerts,
+                              scraped samples and...
+                            properties:
+                              action:
+                                default: replace
+                                description: action to perform based on the regex
+                                  matching.
+                                enum:
+                                - replace
+                                - Replace
+                                - keep
+                                - Keep
+                                - drop
+                                - Drop
+                                - hashmod
+                                - HashMod
+                                - labelmap
+                                - LabelMap
+                                - labeldrop
+                                - LabelDrop
+                                - labelkeep
+                                - LabelKeep
+                                - lowercase
+                                - Lowercase
+                                - uppercase
+                                - Uppercase
+                                - keepequal
+                                - KeepEqual
+                                - dropequal
+                                - DropEqual
+                                type: string
+                              modulus:
+                                description: modulus to take of the hash of the source
+                                  label values.
+                                format: int64
+                                minimum: 0
+                                type: integer
+                              regex:
+                                description: regex defines the regular expression
+                                  against which the extracted value is matched.
+                                type: string
+                              replacement:
+                                description: |-
+                                  replacement value against which a Replace action is performed if the
+                                  regular expression matches.
+                                type: string
+                              separator:
+                                description: separator defines the string between
+                                  concatenated SourceLabels.
+                                type: string
+                              sourceLabels:
+                                description: sourceLabels defines the source labels
+                                  select values from existing labels.
+                                items:
+                                  description: |-
+                                    LabelName is a valid Prometheus label name.
+                                    For Prometheus 3.
+                                  type: string
+                                type: array
+                              targetLabel:
+                                description: targetLabel defines the label to which
+                                  the resulting string is written in a replacement.
+                                type: string
+                            type: object
+                          type: array
+                        tlsConfig:
+                          description: tlsConfig defines the TLS settings to use for
+                            the scrape.
+                          properties:
+                            ca:
+                              description: ca defines the Certificate authority used
+                                when verifying server certificates.
+                              properties:
+                                configMap:
+                                  description: configMap defines the ConfigMap containing
+                                    data to use for the targets.
+                                  properties:
+                                    key:
+                                      description: The key to select from the ConfigMap's
+                                        Data field.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: Name of the referent.
+                                      type: string
+                                    optional:
+                                      description: Specify whether the ConfigMap or
+                                        its key must be defined
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secret:
+                                  description: secret defines the Secret containing
+                                    data to use for the targets.
+                                  properties:
+                                    key:
+                                      description: The key of the secret to select
+                                        from.  Must be a valid secret key.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: Name of the referent.
+                                      type: string
+                                    optional:
+                                      description: Specify whether the Secret or its
+                                        key must be defined
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                            caFile:
+                              description: caFile defines the path to the CA cert
+                                in the Prometheus container to use for the targets.
+                              type: string
+                            cert:
+                              description: cert defines the Client certificate to
+                                present when doing client-authentication.
+                              properties:
+                                configMap:
+                                  description: configMap defines the ConfigMap containing
+                                    data to use for the targets.
+                                  properties:
+                                    key:
+                                      description: The key to select from the ConfigMap's
+                                        Data field.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: Name of the referent.
+                                      type: string
+                                    optional:
+                                      description: Specify whether the ConfigMap or
+                                        its key must be defined
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                secret:
+                                  description: secret defines the Secret containing
+                                    data to use for the targets.
+                                  properties:
+                                    key:
+                                      description: The key of the secret to select
+                                        from.  Must be a valid secret key.
+                                      type: string
+                                    name:
+                                      default: ""
+                                      description: Name of the referent.
+                                      type: string
+                                    optional:
+                                      description: Specify whether the Secret or its
+                                        key must be defined
+                                      type: boolean
+                                  required:
+                                  - key
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                              type: object
+                            certFile:
+                              description: certFile defines the path to the client
+                                cert file in the Prometheus container for the targets.
+                              type: string
+                            insecureSkipVerify:
+                              description: insecureSkipVerify defines how to disable
+                                target certificate validation.
+                              type: boolean
+                            keyFile:
+                              description: keyFile defines the path to the client
+                                key file in the Prometheus container for the targets.
+                              type: string
+                            keySecret:
+                              description: keySecret defines the Secret containing
+                                the client key file for the targets.
+                              properties:
+                                key:
+                                  description: The key of the secret to select from.  Must
+                                    be a valid secret key.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: Name of the referent.
+                                  type: string
+                                optional:
+                                  description: Specify whether the Secret or its key
+                                    must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            maxVersion:
+                              description: |-
+                                maxVersion defines the maximum acceptable TLS version.
+
+                                It requires Prometheus >= v2.41.
+                              enum:
+                              - TLS10
+                              - TLS11
+                              - TLS12
+                              - TLS13
+                              type: string
+                            minVersion:
+                              description: |-
+                                minVersion defines the minimum acceptable TLS version.
+
+                                It requires Prometheus >= v2.35.
+                              enum:
+                              - TLS10
+                              - TLS11
+                              - TLS12
+                              - TLS13
+                              type: string
+                            serverName:
+                              description: serverName is used to verify the hostname
+                                for the targets.
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   scrapeInterval:
                     description: 'The default time between scrapes. Default: 1m.'
                     type: string
                   scrapeTimeout:
                     description: 'The default time limit of a scrape. Default: 10s,
                       or the interval if shorter.'
+                    type: string
+                  shardExternalLabelName:
+                    description: 'A label that holds shard-N, for stores that deduplicate
+                      replicas. Default: none.'
                     type: string
                   shards:
                     description: 'StatefulSets to spread the targets over. Default:

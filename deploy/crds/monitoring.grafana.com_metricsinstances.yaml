@@ -77,6 +77,226 @@ spec:
                 - key
                 type: object
                 x-kubernetes-map-type: atomic
+              annotationScraping:
+                description: 'Scrapes what is annotated prometheus.io/scrape: "true".
+                  Unset scrapes nothing that way.'
+                properties:
+                  honorLabels:
+                    description: Lets a series keep its own value of a target label.
+                    type: boolean
+                  insecureSkipVerify:
+                    description: Accepts any certificate from targets whose scheme
+                      is https.
+                    type: boolean
+                  interval:
+                    description: 'The time between scrapes. Default: the agent''s.'
+                    pattern: ^(0|(([0-9]+)y)?(([0-9]+)w)?(([0-9]+)d)?(([0-9]+)h)?(([0-9]+)m)?(([0-9]+)s)?(([0-9]+)ms)?)$
+                    type: string
+                  metricRelabelings:
+                    description: Rules applied to each series.
+                    items:
+                      description: |-
+                        RelabelConfig allows dynamic rewriting of the label set for targets, alerts,
+                        scraped samples and...
+                      properties:
+                        action:
+                          default: replace
+                          description: action to perform based on the regex matching.
+                          enum:
+                          - replace
+                          - Replace
+                          - keep
+                          - Keep
+                          - drop
+                          - Drop
+                          - hashmod
+                          - HashMod
+                          - labelmap
+                          - LabelMap
+                          - labeldrop
+                          - LabelDrop
+                          - labelkeep
+                          - LabelKeep
+                          - lowercase
+                          - Lowercase
+                          - uppercase
+                          - Uppercase
+                          - keepequal
+                          - KeepEqual
+                          - dropequal
+                          - DropEqual
+                          type: string
+                        modulus:
+                          description: modulus to take of the hash of the source label
+                            values.
+                          format: int64
+                          minimum: 0
+                          type: integer
+                        regex:
+                          description: regex defines the regular expression against
+                            which the extracted value is matched.
+                          type: string
+                        replacement:
+                          description: |-
+                            replacement value against which a Replace action is performed if the
+                            regular expression matches.
+                          type: string
+                        separator:
+                          description: separator defines the string between concatenated
+                            SourceLabels.
+                          type: string
+                        sourceLabels:
+                          description: sourceLabels defines the source labels select
+                            values from existing labels.
+                          items:
+                            description: |-
+                              LabelName is a valid Prometheus label name.
+                              For Prometheus 3.
+                            type: string
+                          type: array
+                        targetLabel:
+                          description: targetLabel defines the label to which the
+                            resulting string is written in a replacement.
+                          type: string
+                      type: object
+                    type: array
+                  namespaceSelector:
+                    description: 'Where to look. Default: the instance''s namespace.'
+                    properties:
+                      any:
+                        description: |-
+                          any defines the boolean describing whether all namespaces are selected in contrast to a
+                          list...
+                        type: boolean
+                      matchNames:
+                        description: matchNames defines the list of namespace names
+                          to select from.
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                  pods:
+                    description: 'Whether annotated pods are scraped. Default: true.'
+                    type: boolean
+                  relabelings:
+                    description: Rules applied to each target.
+                    items:
+                      description: |-
+                        RelabelConfig allows dynamic rewriting of the label set for targets, alerts,
+                        scraped samples and...
+                      properties:
+                        action:
+                          default: replace
+                          description: action to perform based on the regex matching.
+                          enum:
+                          - replace
+                          - Replace
+                          - keep
+                          - Keep
+                          - drop
+                          - Drop
+                          - hashmod
+                          - HashMod
+                          - labelmap
+                          - LabelMap
+                          - labeldrop
+                          - LabelDrop
+                          - labelkeep
+                          - LabelKeep
+                          - lowercase
+                          - Lowercase
+                          - uppercase
+                          - Uppercase
+                          - keepequal
+                          - KeepEqual
+                          - dropequal
+                          - DropEqual
+                          type: string
+                        modulus:
+                          description: modulus to take of the hash of the source label
+                            values.
+                          format: int64
+                          minimum: 0
+                          type: integer
+                        regex:
+                          description: regex defines the regular expression against
+                            which the extracted value is matched.
+                          type: string
+                        replacement:
+                          description: |-
+                            replacement value against which a Replace action is performed if the
+                            regular expression matches.
+                          type: string
+                        separator:
+                          description: separator defines the string between concatenated
+                            SourceLabels.
+                          type: string
+                        sourceLabels:
+                          description: sourceLabels defines the source labels select
+                            values from existing labels.
+                          items:
+                            description: |-
+                              LabelName is a valid Prometheus label name.
+                              For Prometheus 3.
+                            type: string
+                          type: array
+                        targetLabel:
+                          description: targetLabel defines the label to which the
+                            resulting string is written in a replacement.
+                          type: string
+                      type: object
+                    type: array
+                  scrapeClass:
+                    description: 'The scrape class to take. Default: the agent''s
+                      default class.'
+                    type: string
+                  scrapeTimeout:
+                    description: 'The time limit of a scrape. Default: the agent''s,
+                      or the interval if shorter.'
+                    pattern: ^(0|(([0-9]+)y)?(([0-9]+)w)?(([0-9]+)d)?(([0-9]+)h)?(([0-9]+)m)?(([0-9]+)s)?(([0-9]+)ms)?)$
+                    type: string
+                  selector:
+                    description: Labels that the pods and Services must also have.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: A label selector requirement is a selector
+                            that contains values, a key, and an operator that...
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: operator represents a key's relationship
+                                to a set of values.
+                              type: string
+                            values:
+                              description: values is an array of string values.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: matchLabels is a map of {key,value} pairs.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  services:
+                    description: 'Whether the endpoints of annotated Services are
+                      scraped. Default: true.'
+                    type: boolean
+                type: object
               maxWALTime:
                 description: 'Unsent samples older than this are dropped. Default:
                   kept while there is room.'
@@ -939,6 +1159,81 @@ spec:
                   - url
                   type: object
                 type: array
+              scrapeConfigNamespaceSelector:
+                description: Where to select them. Unset is the instance's namespace,
+                  {} all.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: A label selector requirement is a selector that
+                        contains values, a key, and an operator that...
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: operator represents a key's relationship to
+                            a set of values.
+                          type: string
+                        values:
+                          description: values is an array of string values.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: matchLabels is a map of {key,value} pairs.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              scrapeConfigSelector:
+                description: Selects ScrapeConfigs. Unset selects none, {} all.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: A label selector requirement is a selector that
+                        contains values, a key, and an operator that...
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: operator represents a key's relationship to
+                            a set of values.
+                          type: string
+                        values:
+                          description: values is an array of string values.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: matchLabels is a map of {key,value} pairs.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
               serviceMonitorNamespaceSelector:
                 description: Where to select them. Unset is the instance's namespace,
                   {} all.

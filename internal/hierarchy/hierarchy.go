@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -69,7 +68,8 @@ func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
 
 // Selects reports whether any of the instance's selectors for the kind is set.
 func Selects(instance *v1alpha1.MetricsInstance, kind string) bool {
-	return monitorSelectors(instance)[kind].objects != nil
+	monitorKind, _ := KindNamed(kind)
+	return monitorKind.selectors(&instance.Spec).objects != nil
 }
 
 // CheckSelectors returns the fault in an instance's selectors, if they have one.
@@ -84,7 +84,7 @@ func (o Objects) monitorsOf(instance *v1alpha1.MetricsInstance) ([]Selected, err
 	}
 	var selected []Selected
 	for _, kind := range MonitorKinds {
-		selects, err := o.matcher(instance.Namespace, monitorSelectors(instance)[kind.Name])
+		selects, err := o.matcher(instance.Namespace, kind.selectors(&instance.Spec))
 		if err != nil {
 			return nil, err
 		}
@@ -101,15 +101,6 @@ func (o Objects) monitorsOf(instance *v1alpha1.MetricsInstance) ([]Selected, err
 type selectors struct {
 	field               string
 	objects, namespaces *metav1.LabelSelector
-}
-
-func monitorSelectors(instance *v1alpha1.MetricsInstance) map[string]selectors {
-	spec := &instance.Spec
-	return map[string]selectors{
-		promv1.ServiceMonitorsKind: {"spec.serviceMonitor", spec.ServiceMonitorSelector, spec.ServiceMonitorNamespaceSelector},
-		promv1.PodMonitorsKind:     {"spec.podMonitor", spec.PodMonitorSelector, spec.PodMonitorNamespaceSelector},
-		promv1.ProbesKind:          {"spec.probe", spec.ProbeSelector, spec.ProbeNamespaceSelector},
-	}
 }
 
 // matcher selects nothing without an object selector, and only at home without a namespace selector.

@@ -5,12 +5,16 @@ import (
 	"slices"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	promv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
 )
 
-// Monitor is a ServiceMonitor, PodMonitor or Probe. Its spec stays undecoded until it is
-// translated: the CRDs are often someone else's, and one object that does not fit our types
+// Monitor is a ServiceMonitor, PodMonitor, Probe or ScrapeConfig. Its spec stays undecoded until it
+// is translated: the CRDs are often someone else's, and one object that does not fit our types
 // must not fail the list that holds all the others.
 type Monitor struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -29,6 +33,28 @@ type MonitorKind struct {
 	// NewObject and NewList return empty values of the kind's Go types.
 	NewObject func() MonitorObject
 	NewList   func() MonitorList
+
+	version   schema.GroupVersion
+	selectors func(*v1alpha1.MetricsInstanceSpec) selectors
+}
+
+// GVK returns the kind with its group and version.
+func (k MonitorKind) GVK() schema.GroupVersionKind { return k.version.WithKind(k.Name) }
+
+// Selectors returns an instance's selectors for the kind, which are the fields <field>Selector
+// and <field>NamespaceSelector.
+func (k MonitorKind) Selectors(instance *v1alpha1.MetricsInstance) (field string, objects, namespaces *metav1.LabelSelector) {
+	s := k.selectors(&instance.Spec)
+	return s.field, s.objects, s.namespaces
+}
+
+// KindNamed returns the one of MonitorKinds that has the name.
+func KindNamed(name string) (MonitorKind, bool) {
+	i := slices.IndexFunc(MonitorKinds, func(kind MonitorKind) bool { return kind.Name == name })
+	if i < 0 {
+		return MonitorKind{}, false
+	}
+	return MonitorKinds[i], true
 }
 
 // MonitorObject is a Monitor of one kind.
@@ -46,24 +72,33 @@ type MonitorList interface {
 
 // MonitorKinds lists every kind of Monitor.
 var MonitorKinds = []MonitorKind{
-	kindOf[promv1.ServiceMonitor](promv1.ServiceMonitorsKind),
-	kindOf[promv1.PodMonitor](promv1.PodMonitorsKind),
-	kindOf[promv1.Probe](promv1.ProbesKind),
+	kindOf[promv1.ServiceMonitor](promv1.SchemeGroupVersion, promv1.ServiceMonitorsKind, func(s *v1alpha1.MetricsInstanceSpec) selectors {
+		return selectors{"spec.serviceMonitor", s.ServiceMonitorSelector, s.ServiceMonitorNamespaceSelector}
+	}),
+	kindOf[promv1.PodMonitor](promv1.SchemeGroupVersion, promv1.PodMonitorsKind, func(s *v1alpha1.MetricsInstanceSpec) selectors {
+		return selectors{"spec.podMonitor", s.PodMonitorSelector, s.PodMonitorNamespaceSelector}
+	}),
+	kindOf[promv1.Probe](promv1.SchemeGroupVersion, promv1.ProbesKind, func(s *v1alpha1.MetricsInstanceSpec) selectors {
+		return selectors{"spec.probe", s.ProbeSelector, s.ProbeNamespaceSelector}
+	}),
+	kindOf[promv1alpha1.ScrapeConfig](promv1alpha1.SchemeGroupVersion, promv1alpha1.ScrapeConfigsKind, func(s *v1alpha1.MetricsInstanceSpec) selectors {
+		return selectors{"spec.scrapeConfig", s.ScrapeConfigSelector, s.ScrapeConfigNamespaceSelector}
+	}),
 }
 
 // AddMonitorsToScheme registers the Monitor kinds, in place of prometheus-operator's own types.
 func AddMonitorsToScheme(scheme *runtime.Scheme) error {
 	for _, kind := range MonitorKinds {
-		scheme.AddKnownTypeWithName(promv1.SchemeGroupVersion.WithKind(kind.Name), kind.NewObject())
-		scheme.AddKnownTypeWithName(promv1.SchemeGroupVersion.WithKind(kind.Name+"List"), kind.NewList())
+		scheme.AddKnownTypeWithName(kind.GVK(), kind.NewObject())
+		scheme.AddKnownTypeWithName(kind.version.WithKind(kind.Name+"List"), kind.NewList())
+		metav1.AddToGroupVersion(scheme, kind.version)
 	}
-	metav1.AddToGroupVersion(scheme, promv1.SchemeGroupVersion)
 	return nil
 }
 
-func kindOf[Kind any](name string) MonitorKind {
+func kindOf[Kind any](version schema.GroupVersion, name string, selectors func(*v1alpha1.MetricsInstanceSpec) selectors) MonitorKind {
 	return MonitorKind{
-		Name:      name,
+		Name: name, version: version, selectors: selectors,
 		NewObject: func() MonitorObject { return &typed[Kind]{} },
 		NewList:   func() MonitorList { return &typedList[Kind]{} },
 	}

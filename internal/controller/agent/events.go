@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/translate"
 )
@@ -61,9 +61,9 @@ func (p *pass) hasWarned(rejection translate.Rejection) bool {
 }
 
 func (p *pass) warnRejected(ctx context.Context, r translate.Rejection) {
-	on := corev1.ObjectReference{APIVersion: promv1.SchemeGroupVersion.String(), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, UID: r.UID}
-	if r.Kind == v1alpha1.MetricsInstanceKind {
-		on.APIVersion = v1alpha1.GroupVersion.String()
+	on := corev1.ObjectReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, UID: r.UID}
+	if kind, isMonitor := hierarchy.KindNamed(r.Kind); isMonitor {
+		on.APIVersion = kind.GVK().GroupVersion().String()
 	}
 	p.record(ctx, on, r.Generation, reasonRejected,
 		fmt.Sprintf("GrafanaAgent %s/%s rejects this (%s): %s", p.agent.Namespace, p.agent.Name, consequence(r.Rejection), r.Message))

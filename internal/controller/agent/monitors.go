@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -56,7 +55,7 @@ func (m *monitorKinds) await(ctx context.Context, kind hierarchy.MonitorKind, on
 }
 
 func (m *monitorKinds) watch(ctx context.Context, kind hierarchy.MonitorKind, onChange handler.EventHandler, q queue) error {
-	gvk := promv1.SchemeGroupVersion.WithKind(kind.Name)
+	gvk := kind.GVK()
 	if _, err := m.mapper.RESTMapping(gvk.GroupKind(), gvk.Version); err != nil {
 		return err
 	}
