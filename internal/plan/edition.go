@@ -5,18 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
 
+// The limits of a unit are low enough that large ones can share a bucket.
 const (
-	minBuckets = 4
-	maxBuckets = 4096
-	// meanBucketBytes keeps the cost of an edit, which reseals one bucket, from growing with the plan.
-	meanBucketBytes = 512 << 10
-	// maxSealedBytes is just under the 1 MiB that a Secret holds.
-	maxSealedBytes = 1_000_000
-	// The limits of a unit are low enough that large ones can share a bucket.
 	maxUnitBytes           = 16 << 20
 	maxCompressedUnitBytes = 400 << 10
 )
@@ -35,11 +30,6 @@ func CheckSize(unit json.RawMessage) error {
 type Secret struct {
 	Name   string
 	Sealed []byte
-}
-
-type bucket struct {
-	Secret
-	units Units
 }
 
 // Edition is one state of a plan, as it is stored. It is immutable.
@@ -68,83 +58,75 @@ func (e *Edition) Secrets() []Secret {
 	return append(secrets, Secret{Name: e.name.Index(), Sealed: e.index})
 }
 
+// Revision names the edition, to the operator and to a collector alike. It says nothing of the content.
+func (e *Edition) Revision() string {
+	digest := xxhash.New()
+	for _, b := range e.buckets {
+		_, _ = digest.Write(b.Sealed[:min(len(b.Sealed), headerBytes)]) // Never fails.
+	}
+	return fmt.Sprintf("%016x", digest.Sum64())
+}
+
 // Unit returns one unit, or nil.
 func (e *Edition) Unit(name string) json.RawMessage {
-	if len(e.buckets) == 0 {
-		return nil
+	for _, b := range e.buckets {
+		if unit, ok := b.units[name]; ok {
+			return unit
+		}
 	}
-	return e.buckets[bucketOf(name, len(e.buckets))].units[name]
+	return nil
 }
 
 // Units returns all units.
 func (e *Edition) Units() Units {
-	units := Units{}
+	count := 0
+	for _, b := range e.buckets {
+		count += len(b.units)
+	}
+	units := make(Units, count)
 	for _, b := range e.buckets {
 		maps.Copy(units, b.units)
 	}
 	return units
 }
 
-// Next returns the edition that holds the given units. Buckets whose units are unchanged keep
-// their bytes. The layout grows as needed and never shrinks.
-func (e *Edition) Next(units Units) (*Edition, error) {
-	total := 0
-	for _, unit := range units {
-		total += len(unit)
-	}
-	count := max(len(e.buckets), minBuckets)
-	for total > count*meanBucketBytes && count < maxBuckets {
-		count *= 2
-	}
-	for ; count <= maxBuckets; count *= 2 {
-		next, err := e.layOut(units, count)
-		if err != nil || next.fits() {
-			return next, err
+// Next returns the edition that holds just the given units.
+func (e *Edition) Next(units Units) *Edition {
+	changes := Units{}
+	maps.Copy(changes, units)
+	for _, b := range e.buckets {
+		for name, unit := range b.units {
+			if bytes.Equal(unit, units[name]) {
+				delete(changes, name)
+			}
 		}
 	}
-	return nil, fmt.Errorf("the plan does not fit in %d Secrets: spread the monitors over several agents", maxBuckets)
+	// Apart from the loop above, as an interrupted operator may have left a unit in two buckets.
+	for _, b := range e.buckets {
+		for name, unit := range b.units {
+			if !bytes.Equal(unit, units[name]) {
+				changes[name] = units[name]
+			}
+		}
+	}
+	return e.With(changes)
 }
 
-func (e *Edition) layOut(units Units, count int) (*Edition, error) {
-	next := &Edition{name: e.name, key: e.key, index: e.index, buckets: make([]bucket, count)}
-	for i, name := range e.name.Buckets(count) {
-		next.buckets[i] = bucket{Secret: Secret{Name: name}, units: make(Units, len(units)/count)}
-	}
-	for name, unit := range units {
-		next.buckets[bucketOf(name, count)].units[name] = unit
-	}
-
-	var err error
-	sameLayout := count == len(e.buckets)
-	if !sameLayout {
-		if next.index, err = e.key.seal(e.name.Index(), index{Buckets: count}); err != nil {
-			return nil, err
-		}
+// With returns the edition in which the given units are set, or removed where they are nil. Its
+// cost follows the buckets that change: the others keep their bytes.
+func (e *Edition) With(changes Units) *Edition {
+	next := &Edition{name: e.name, key: e.key, index: e.index, buckets: slices.Clone(e.buckets)}
+	if added := next.replace(changes); !next.hasRoomFor(added) {
+		all := next.Units()
+		maps.Copy(all, added)
+		next.layOut(all)
+	} else {
+		next.place(added)
 	}
 	for i := range next.buckets {
-		b := &next.buckets[i]
-		if sameLayout && e.buckets[i].holds(b.units) {
-			*b = e.buckets[i]
-		} else if b.Sealed, err = e.key.seal(b.Name, b.units); err != nil {
-			return nil, err
+		if b := &next.buckets[i]; b.Sealed == nil {
+			b.Sealed = e.key.seal(b.Name, b.units.encode())
 		}
 	}
-	return next, nil
-}
-
-func (e *Edition) fits() bool {
-	for _, b := range e.buckets {
-		if len(b.Sealed) > maxSealedBytes {
-			return false
-		}
-	}
-	return true
-}
-
-func (b bucket) holds(units Units) bool {
-	return b.Sealed != nil && maps.EqualFunc(b.units, units, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) })
-}
-
-func bucketOf(unit string, count int) uint64 {
-	return xxhash.Sum64String(unit) % uint64(count)
+	return next
 }

@@ -29,8 +29,8 @@ type Follower struct {
 	Logger    *slog.Logger
 }
 
-// Run calls apply with each new plan until ctx ends.
-func (f *Follower) Run(ctx context.Context, apply func(Units)) {
+// Run calls apply with each new plan and its Revision until ctx ends.
+func (f *Follower) Run(ctx context.Context, apply func(units Units, revision string)) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &following{
@@ -61,7 +61,7 @@ func (f *Follower) Run(ctx context.Context, apply func(Units)) {
 
 type following struct {
 	*Follower
-	apply    func(Units)
+	apply    func(Units, string)
 	watches  watches
 	received map[string][]byte
 	read     *Edition // The newest that could be read, whole or not.
@@ -83,7 +83,7 @@ func (s *following) advance(ctx context.Context) error {
 
 	if secrets := s.read.Secrets(); s.read.Whole() && !slices.EqualFunc(secrets, s.running, Secret.equal) {
 		s.running = secrets
-		s.apply(s.read.Units())
+		s.apply(s.read.Units(), s.read.Revision())
 		if err := store(s.StorePath, secrets); err != nil {
 			s.Logger.Warn("Cannot store the plan; a restart will need the API server", "err", err)
 		}
@@ -115,7 +115,7 @@ func (s *following) runStored() {
 	}
 	s.Logger.Warn("Running the stored plan until the API server gives the current one")
 	s.running = stored.Secrets()
-	s.apply(stored.Units())
+	s.apply(stored.Units(), stored.Revision())
 	if len(s.read.buckets) == 0 || len(s.read.buckets) == len(stored.buckets) {
 		// Buckets that do arrive then take effect one by one.
 		s.read = stored

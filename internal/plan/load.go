@@ -22,10 +22,7 @@ func (e *Edition) Load(read func(secret string) []byte) (*Edition, error) {
 		errs = append(errs, err)
 		next.index, layout.Buckets = e.index, len(e.buckets)
 	}
-	if layout.Buckets < 0 || layout.Buckets > maxBuckets {
-		return e, fmt.Errorf("plan Secret %s: it names %d buckets", e.name.Index(), layout.Buckets)
-	}
-	for i, name := range e.name.Buckets(layout.Buckets) {
+	for i, name := range e.name.Buckets(max(layout.Buckets, 0)) {
 		b := bucket{Secret: Secret{Name: name}}
 		if layout.Buckets == len(e.buckets) {
 			b = e.buckets[i]
@@ -35,7 +32,7 @@ func (e *Edition) Load(read func(secret string) []byte) (*Edition, error) {
 			if err := e.open(name, sealed, &units); err != nil {
 				errs = append(errs, err)
 			} else {
-				b.Sealed, b.units = sealed, units
+				b.Sealed, b.units, b.load = sealed, units, units.load()
 			}
 		}
 		next.buckets = append(next.buckets, b)

@@ -1,6 +1,6 @@
 // Package plan carries a workload's configuration from the operator to its collectors.
 //
-// A plan is a set of named units, spread over bucket Secrets by a hash of their names. An index
+// A plan is a set of named units, spread over bucket Secrets. An index
 // Secret says how many buckets there are. The count is part of each bucket's name, so a larger
 // layout is written in full beside the old one and takes effect with one write to the index.
 // Every Secret is encrypted with a key that collectors mount but cannot read through the API.

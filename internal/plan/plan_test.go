@@ -39,12 +39,6 @@ func noiseUnits(count, size int) Units {
 	return units
 }
 
-func next(t *testing.T, from *Edition, units Units) *Edition {
-	edition, err := from.Next(units)
-	require.NoError(t, err)
-	return edition
-}
-
 func byName(editions ...*Edition) map[string][]byte {
 	stored := map[string][]byte{}
 	for _, edition := range editions {
@@ -61,10 +55,10 @@ func reader(stored map[string][]byte) func(string) []byte {
 
 func TestEditResealsOneBucket(t *testing.T) {
 	units := noiseUnits(100, 10)
-	first := next(t, Empty("p", NewKey()), units)
+	first := Empty("p", NewKey()).Next(units)
 	units["unit-7"] = noise(0, 10)
 
-	before, after := byName(first), byName(next(t, first, units))
+	before, after := byName(first), byName(first.Next(units))
 	maps.DeleteFunc(after, func(name string, sealed []byte) bool { return string(before[name]) == string(sealed) })
 	assert.Len(t, after, 1)
 }
@@ -74,7 +68,7 @@ func TestLargePlanFitsSecrets(t *testing.T) {
 	require.NoError(t, CheckSize(units["unit-0"]))
 	require.ErrorContains(t, CheckSize(noise(0, 420<<10)), "split it")
 
-	edition := next(t, Empty("p", NewKey()), units)
+	edition := Empty("p", NewKey()).Next(units)
 	for _, secret := range edition.Secrets() {
 		assert.Less(t, len(secret.Sealed), corev1.MaxSecretSize)
 	}
@@ -85,14 +79,14 @@ func TestLargePlanFitsSecrets(t *testing.T) {
 
 func TestUnreadableBucketKeepsItsUnits(t *testing.T) {
 	units := noiseUnits(20, 10)
-	edition := next(t, Empty("p", NewKey()), units)
+	edition := Empty("p", NewKey()).Next(units)
 	stored := byName(edition)
 	for cause, sealed := range map[string][]byte{
 		"absent":                  nil,
 		"empty":                   {},
 		"format 2":                append([]byte{2}, stored["p-1-of-4"][1:]...),
 		"damaged":                 stored["p-2-of-4"],
-		"sealed with another key": byName(next(t, Empty("p", NewKey()), units))["p-1-of-4"],
+		"sealed with another key": byName(Empty("p", NewKey()).Next(units))["p-1-of-4"],
 	} {
 		stored["p-1-of-4"] = sealed
 		loaded, err := edition.Load(reader(stored))
@@ -177,7 +171,7 @@ func (p *pod) start() {
 		Name: "p", Secrets: p.api, Logger: slog.New(slog.DiscardHandler),
 		KeyPath: filepath.Join(p.folder, "key"), StorePath: filepath.Join(p.folder, "plan"),
 	}
-	go follower.Run(ctx, func(units Units) { p.applied <- units })
+	go follower.Run(ctx, func(units Units, _ string) { p.applied <- units })
 }
 
 // expect lets a minute pass, and checks the plans that were applied meanwhile.
@@ -194,12 +188,12 @@ func (p *pod) expect(want ...Units) {
 func TestFollowerSwitchesLayoutWhole(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		small, large := noiseUnits(5, 10), noiseUnits(30, 60<<10)
-		first := next(t, Empty("p", NewKey()), small)
+		first := Empty("p", NewKey()).Next(small)
 		p := newPod(t, first)
 		p.expect(small)
 
 		// The worst order in which watches could deliver it: the index first.
-		secrets := next(t, first, large).Secrets()
+		secrets := first.Next(large).Secrets()
 		require.Len(t, secrets, 8+1)
 		p.write(secrets[8])
 		p.write(secrets[1:8]...)
@@ -212,7 +206,7 @@ func TestFollowerSwitchesLayoutWhole(t *testing.T) {
 func TestFollowerRestartsWithoutAPI(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		old, current := Units{"a": json.RawMessage(`"password"`)}, Units{"a": json.RawMessage(`2`)}
-		first := next(t, Empty("p", NewKey()), old)
+		first := Empty("p", NewKey()).Next(old)
 		p := newPod(t, first)
 		p.expect(old)
 		p.stop()
@@ -221,7 +215,7 @@ func TestFollowerRestartsWithoutAPI(t *testing.T) {
 		assert.NotContains(t, string(file), "password")
 
 		p.down = true
-		p.write(next(t, first, current).Secrets()...)
+		p.write(first.Next(current).Secrets()...)
 		p.start()
 		p.expect(old)
 		p.stop()
@@ -235,9 +229,9 @@ func TestFollowerRestartsWithoutAPI(t *testing.T) {
 func TestFollowerWaitsForNewKey(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		old, current := noiseUnits(5, 10), noiseUnits(6, 10)
-		p := newPod(t, next(t, Empty("p", NewKey()), old))
+		p := newPod(t, Empty("p", NewKey()).Next(old))
 		p.expect(old)
-		rekeyed := next(t, Empty("p", NewKey()), current)
+		rekeyed := Empty("p", NewKey()).Next(current)
 		p.write(rekeyed.Secrets()...)
 		p.expect()
 		p.mount(rekeyed.key)

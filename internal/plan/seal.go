@@ -16,6 +16,9 @@ import (
 // raise it for a change that an older collector would misread.
 const formatVersion = 1
 
+// headerBytes covers the version and the random nonce, which tells one sealing from any other.
+const headerBytes = 13
+
 // maxOpenedBytes bounds what one Secret may decompress to.
 const maxOpenedBytes = 256 << 20
 
@@ -46,7 +49,7 @@ var (
 	})
 )
 
-// must is for constructors that fail only on arguments which are constants here.
+// must is for calls that fail only on arguments which cannot occur here.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -59,12 +62,8 @@ func (k Key) aead() cipher.AEAD {
 }
 
 // seal binds the content to its Secret's name, so that buckets cannot be swapped.
-func (k Key) seal(secret string, content any) ([]byte, error) {
-	plain, err := json.Marshal(content)
-	if err != nil {
-		return nil, fmt.Errorf("encode %s: %w", secret, err)
-	}
-	return k.aead().Seal([]byte{formatVersion}, nil, compressor().EncodeAll(plain, nil), []byte(secret)), nil
+func (k Key) seal(secret string, content []byte) []byte {
+	return k.aead().Seal([]byte{formatVersion}, nil, compressor().EncodeAll(content, nil), []byte(secret))
 }
 
 func (k Key) open(secret string, sealed []byte, content any) error {

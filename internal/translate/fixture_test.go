@@ -98,8 +98,7 @@ type outcome struct {
 func (c *cluster) compile(s setup) outcome {
 	result, err := c.compiler.Compile(c.tree(s), c)
 	require.NoError(c, err)
-	c.published, err = c.published.Next(result.Units)
-	require.NoError(c, err)
+	c.published = c.published.Next(result.Units)
 
 	o := outcome{InstanceResult: result.Instances[0]}
 	for _, rejection := range o.Rejected {

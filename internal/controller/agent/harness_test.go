@@ -252,7 +252,7 @@ func (w *world) collector() *collector {
 	c.units.Store(&plan.Units{})
 	var running sync.WaitGroup
 	running.Go(func() {
-		follower.Run(w.Context(), func(units plan.Units) {
+		follower.Run(w.Context(), func(units plan.Units, _ string) {
 			c.fewest.Store(min(c.fewest.Load(), int64(len(units))))
 			c.units.Store(&units)
 		})

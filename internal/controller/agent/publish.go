@@ -45,10 +45,7 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 		return err
 	}
 	p.result.Units[metricsplan.SettingsUnit] = settings
-	next, err := p.published.Next(p.result.Units)
-	if err != nil {
-		return err
-	}
+	next := p.published.Next(p.result.Units)
 
 	build := workload.ForPlan(p.agent, p.workloadOptions)
 	// Collectors may read both layouts until the index has switched from one to the other.

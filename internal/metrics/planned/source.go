@@ -92,7 +92,7 @@ func forWatching(cluster *rest.Config) *rest.Config {
 
 // Run calls apply with each Config until ctx ends.
 func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) error {
-	s.follower.Run(ctx, func(units plan.Units) {
+	s.follower.Run(ctx, func(units plan.Units, _ string) {
 		next := s.assembler.assemble(ctx, units)
 		s.current.Store(next)
 		if err := apply(next.config); err != nil {
