@@ -14,10 +14,11 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"gleaner.dev/gleaner/test/internal/measure"
 )
 
 // trialCommand makes the program run one trial. Each needs a process, for its thousands of connections.
@@ -42,27 +43,13 @@ func main() {
 	}
 }
 
-// pick returns the listed names, or all if the list is empty.
-func pick(list string, all []string) ([]string, error) {
-	if list == "" {
-		return all, nil
-	}
-	names := strings.Split(list, ",")
-	for _, name := range names {
-		if !slices.Contains(all, name) {
-			return nil, fmt.Errorf("%q is not one of %s", name, strings.Join(all, ", "))
-		}
-	}
-	return names, nil
-}
-
 func compare(ctx context.Context, bin, rowList, contenderList string) error {
 	var allRows []string
 	for _, r := range rows {
 		allRows = append(allRows, r.name)
 	}
-	rowNames, rowErr := pick(rowList, allRows)
-	contenders, contenderErr := pick(contenderList, []string{gleaner, vmagent, prometheus})
+	rowNames, rowErr := measure.Pick(rowList, allRows)
+	contenders, contenderErr := measure.Pick(contenderList, []string{gleaner, vmagent, prometheus})
 	if err := errors.Join(rowErr, contenderErr); err != nil {
 		return err
 	}

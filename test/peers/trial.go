@@ -17,7 +17,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
-	"golang.org/x/sys/unix"
+
+	"gleaner.dev/gleaner/test/internal/measure"
 )
 
 // The contenders, named as their programs are.
@@ -76,8 +77,8 @@ func (t trial) run(ctx context.Context) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	pause(ctx, r.warmUp())
-	measured, err := measure(ctx, command.Process.Pid, r.measureFor(), targets)
+	measure.Pause(ctx, r.warmUp())
+	measured, err := observe(ctx, command.Process.Pid, r.measureFor(), targets)
 	if err == nil {
 		err = awaitDelivery(ctx, targets, store)
 	}
@@ -147,28 +148,28 @@ type measurement struct {
 	scrapeRate float64
 }
 
-// measure divides by the samples served in the time, all of which awaitDelivery then sees delivered.
+// observe divides by the samples served in the time, all of which awaitDelivery then sees delivered.
 // Counting them on arrival instead would add the noise of each contender's batches.
-func measure(ctx context.Context, pid int, length time.Duration, targets *exporter) (measurement, error) {
+func observe(ctx context.Context, pid int, length time.Duration, targets *exporter) (measurement, error) {
 	process, err := procfs.NewProc(pid)
 	if err != nil {
 		return measurement{}, err
 	}
-	before, err := cpuTime(pid)
+	before, err := measure.CPUTime(pid)
 	if err != nil {
 		return measurement{}, err
 	}
 	served, scrapes := targets.totals()
 	var memory []float64
 	for end := time.Now().Add(length); time.Now().Before(end) && ctx.Err() == nil; {
-		pause(ctx, min(sampleEvery, time.Until(end)))
+		measure.Pause(ctx, min(sampleEvery, time.Until(end)))
 		status, err := process.NewStatus()
 		if err != nil {
 			return measurement{}, err
 		}
 		memory = append(memory, float64(status.RssAnon)/mebibyte)
 	}
-	after, err := cpuTime(pid)
+	after, err := measure.CPUTime(pid)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return measurement{}, err
 	}
@@ -183,7 +184,7 @@ func measure(ctx context.Context, pid int, length time.Duration, targets *export
 // awaitDelivery turns further scrapes away, and waits for exactly what has been served.
 func awaitDelivery(ctx context.Context, targets *exporter, store *receiver) error {
 	targets.close()
-	for end := time.Now().Add(drainLimit); ; pause(ctx, sampleEvery) {
+	for end := time.Now().Add(drainLimit); ; measure.Pause(ctx, sampleEvery) {
 		served, _ := targets.totals()
 		received, err := store.total()
 		switch {
@@ -193,21 +194,6 @@ func awaitDelivery(ctx context.Context, targets *exporter, store *receiver) erro
 			return fmt.Errorf("delivered %d samples with checksum %x, of %d with checksum %x",
 				received.samples, received.checksum, served.samples, served.checksum)
 		}
-	}
-}
-
-// cpuTime reads a process's clock of user and system time, which is finer than the ticks in /proc.
-func cpuTime(pid int) (time.Duration, error) {
-	const schedulerClock = 2 // The clock's number is built as clock_getcpuclockid(3) builds it.
-	var used unix.Timespec
-	err := unix.ClockGettime(int32(^pid<<3|schedulerClock), &used)
-	return time.Duration(used.Nano()), err
-}
-
-func pause(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
 	}
 }
 
