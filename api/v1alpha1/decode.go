@@ -23,6 +23,19 @@ func (s *MetricsInstanceSpec) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// UnmarshalJSON also reports unknown fields, as the schema lets them into some of these.
+func (s *PodSettings) UnmarshalJSON(data []byte) error {
+	type plain PodSettings
+	unknown, err := json.UnmarshalStrict(data, (*plain)(s), json.DisallowUnknownFields)
+	if err == nil && len(unknown) > 0 {
+		err = unknown[0]
+	}
+	if err != nil {
+		*s = PodSettings{Undecodable: err.Error()}
+	}
+	return nil
+}
+
 func undecodable(err error) string {
 	return "spec: a value does not fit its field (" + err.Error() + "): correct it"
 }

@@ -6,13 +6,27 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// Conditions of a GrafanaAgent alone. Collection goes on while they are False, so Ready leaves them out.
+const (
+	// ConditionScaled says that the targets are spread over spec.metrics.shards, and no other shard is left.
+	ConditionScaled = "Scaled"
+	// ConditionVolumesSized says that every claim has the size that spec.storage asks for.
+	ConditionVolumesSized = "VolumesSized"
+)
+
+// HandOverAnnotation, set on a GrafanaAgent to a number of shards, moves the targets to that many
+// even while collectors have samples that they cannot deliver.
+const HandOverAnnotation = "gleaner.dev/hand-over-to"
+
 // GrafanaAgent is a set of collectors and the instances that they run.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=grafanaagents,singular=grafanaagent,categories=agent-operator
 // +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.metrics.shards,statuspath=.status.shards,selectorpath=.status.selector
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Shards,type=integer,JSONPath=`.status.shards`
 // +kubebuilder:printcolumn:name=Pods,type=integer,JSONPath=`.status.readyPods`
 // +kubebuilder:printcolumn:name=Instances,type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name=Monitors,type=integer,JSONPath=`.status.monitors`
@@ -135,12 +149,15 @@ type APIServer struct {
 type GrafanaAgentStatus struct {
 	Status    `json:",inline"`
 	Selection `json:",inline"`
+	Strays    `json:",inline"`
 	// How many MetricsInstances run.
 	// +optional
 	Instances int32 `json:"instances"`
 	// Over how many shards the targets are spread now.
 	// +optional
 	Shards int32 `json:"shards"`
+	// Selects the first pod of each of those shards, for a HorizontalPodAutoscaler.
+	Selector string `json:"selector,omitempty"`
 	// How many collector pods are ready.
 	// +optional
 	ReadyPods int32 `json:"readyPods"`

@@ -67,4 +67,6 @@ type IntegrationsSpec struct {
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 	// Where to select them. Unset is the agent's namespace, {} all.
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+	// Settings of the integrations' pods alone, in place of those for all pods.
+	Pod *PodSettings `json:"pod,omitempty"`
 }

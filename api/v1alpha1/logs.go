@@ -66,6 +66,8 @@ type LogsSpec struct {
 	IgnoreNamespaceSelectors bool `json:"ignoreNamespaceSelectors,omitempty"`
 	// A label set on every stream to the namespace of its PodLogs.
 	EnforcedNamespaceLabel string `json:"enforcedNamespaceLabel,omitempty"`
+	// Settings of the log collectors' pods alone, in place of those for all pods.
+	Pod *PodSettings `json:"pod,omitempty"`
 }
 
 // LogsClient is a destination for log lines.

@@ -23,6 +23,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.shards
+      name: Shards
+      type: integer
     - jsonPath: .status.readyPods
       name: Pods
       type: integer
@@ -3548,6 +3551,214 @@ spec:
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
+                  pod:
+                    description: Settings of the integrations' pods alone, in place
+                      of those for all pods.
+                    properties:
+                      affinity:
+                        description: Affinity of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      configMaps:
+                        description: ConfigMaps to mount under /var/lib/grafana-agent/extra-configmaps.
+                        items:
+                          type: string
+                        type: array
+                      containers:
+                        description: Extra containers. One named grafana-agent is
+                          a strategic merge patch to the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      imagePullSecrets:
+                        description: Credentials for pulling the pods' images.
+                        items:
+                          description: |-
+                            LocalObjectReference contains enough information to let you locate the
+                            referenced object inside the...
+                          properties:
+                            name:
+                              default: ""
+                              description: Name of the referent.
+                              type: string
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        type: array
+                      initContainers:
+                        description: Containers that run before the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: Labels that the pods' nodes must have.
+                        type: object
+                      podMetadata:
+                        description: Labels and annotations for the pods.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              annotations defines an unstructured key value map stored with a resource that may be
+                              set by...
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              labels define the map of string keys and values that can be used to organize and categorize
+                              (scope...
+                            type: object
+                          name:
+                            description: name must be unique within a namespace.
+                            type: string
+                        type: object
+                      priorityClassName:
+                        description: Priority class of the pods.
+                        type: string
+                      resources:
+                        description: Requests and limits of the grafana-agent container.
+                        properties:
+                          claims:
+                            description: Claims lists the names of resources, defined
+                              in spec.
+                            items:
+                              description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                              properties:
+                                name:
+                                  description: Name must match the name of one entry
+                                    in pod.spec.
+                                  type: string
+                                request:
+                                  description: Request is the name chosen for a request
+                                    in the referenced claim.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: |-
+                              Limits describes the maximum amount of compute resources allowed.
+                              More info: https://kubernetes.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: Requests describes the minimum amount of
+                              compute resources required.
+                            type: object
+                        type: object
+                      runtimeClassName:
+                        description: Runtime class of the pods.
+                        type: string
+                      secrets:
+                        description: Secrets to mount under /var/lib/grafana-agent/extra-secrets.
+                        items:
+                          type: string
+                        type: array
+                      securityContext:
+                        description: Security settings of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      tolerations:
+                        description: Taints that the pods tolerate.
+                        items:
+                          description: |-
+                            The pod this Toleration is attached to tolerates any taint that matches
+                            the triple...
+                          properties:
+                            effect:
+                              description: Effect indicates the taint effect to match.
+                                Empty means match all taint effects.
+                              type: string
+                            key:
+                              description: Key is the taint key that the toleration
+                                applies to. Empty means match all taint keys.
+                              type: string
+                            operator:
+                              description: Operator represents a key's relationship
+                                to the value.
+                              type: string
+                            tolerationSeconds:
+                              description: |-
+                                TolerationSeconds represents the period of time the toleration (which must be
+                                of effect NoExecute,...
+                              format: int64
+                              type: integer
+                            value:
+                              description: Value is the taint value the toleration
+                                matches to.
+                              type: string
+                          type: object
+                        type: array
+                      topologySpreadConstraints:
+                        description: How the pods spread over the cluster.
+                        x-kubernetes-preserve-unknown-fields: true
+                      volumeMounts:
+                        description: Extra mounts for the grafana-agent container.
+                        items:
+                          description: VolumeMount describes a mounting of a Volume
+                            within a container.
+                          properties:
+                            bindMountOptions:
+                              description: |-
+                                bindMountOptions is the list of additional bind mount options to apply when
+                                mounting this volume...
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            mountPath:
+                              description: Path within the container at which the
+                                volume should be mounted.
+                              type: string
+                            mountPropagation:
+                              description: |-
+                                mountPropagation determines how mounts are propagated from the host
+                                to container and the other way...
+                              type: string
+                            name:
+                              description: This must match the Name of a Volume.
+                              type: string
+                            readOnly:
+                              description: |-
+                                Mounted read-only if true, read-write otherwise (false or unspecified).
+                                Defaults to false.
+                              type: boolean
+                            recursiveReadOnly:
+                              description: |-
+                                RecursiveReadOnly specifies whether read-only mounts should be handled
+                                recursively.
+                              type: string
+                            subPath:
+                              description: Path within the volume from which the container's
+                                volume should be mounted.
+                              type: string
+                            subPathExpr:
+                              description: Expanded path within the volume from which
+                                the container's volume should be mounted.
+                              type: string
+                          required:
+                          - mountPath
+                          - name
+                          type: object
+                        type: array
+                      volumes:
+                        description: Extra volumes for the pods.
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                   selector:
                     description: Selects Integrations. Unset selects none, {} all.
                     properties:
@@ -4217,6 +4428,214 @@ spec:
                     description: 'The label that holds the agent''s namespace/name.
                       Default: cluster. Empty removes it.'
                     type: string
+                  pod:
+                    description: Settings of the log collectors' pods alone, in place
+                      of those for all pods.
+                    properties:
+                      affinity:
+                        description: Affinity of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      configMaps:
+                        description: ConfigMaps to mount under /var/lib/grafana-agent/extra-configmaps.
+                        items:
+                          type: string
+                        type: array
+                      containers:
+                        description: Extra containers. One named grafana-agent is
+                          a strategic merge patch to the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      imagePullSecrets:
+                        description: Credentials for pulling the pods' images.
+                        items:
+                          description: |-
+                            LocalObjectReference contains enough information to let you locate the
+                            referenced object inside the...
+                          properties:
+                            name:
+                              default: ""
+                              description: Name of the referent.
+                              type: string
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        type: array
+                      initContainers:
+                        description: Containers that run before the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: Labels that the pods' nodes must have.
+                        type: object
+                      podMetadata:
+                        description: Labels and annotations for the pods.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              annotations defines an unstructured key value map stored with a resource that may be
+                              set by...
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              labels define the map of string keys and values that can be used to organize and categorize
+                              (scope...
+                            type: object
+                          name:
+                            description: name must be unique within a namespace.
+                            type: string
+                        type: object
+                      priorityClassName:
+                        description: Priority class of the pods.
+                        type: string
+                      resources:
+                        description: Requests and limits of the grafana-agent container.
+                        properties:
+                          claims:
+                            description: Claims lists the names of resources, defined
+                              in spec.
+                            items:
+                              description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                              properties:
+                                name:
+                                  description: Name must match the name of one entry
+                                    in pod.spec.
+                                  type: string
+                                request:
+                                  description: Request is the name chosen for a request
+                                    in the referenced claim.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-map-keys:
+                            - name
+                            x-kubernetes-list-type: map
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: |-
+                              Limits describes the maximum amount of compute resources allowed.
+                              More info: https://kubernetes.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            description: Requests describes the minimum amount of
+                              compute resources required.
+                            type: object
+                        type: object
+                      runtimeClassName:
+                        description: Runtime class of the pods.
+                        type: string
+                      secrets:
+                        description: Secrets to mount under /var/lib/grafana-agent/extra-secrets.
+                        items:
+                          type: string
+                        type: array
+                      securityContext:
+                        description: Security settings of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      tolerations:
+                        description: Taints that the pods tolerate.
+                        items:
+                          description: |-
+                            The pod this Toleration is attached to tolerates any taint that matches
+                            the triple...
+                          properties:
+                            effect:
+                              description: Effect indicates the taint effect to match.
+                                Empty means match all taint effects.
+                              type: string
+                            key:
+                              description: Key is the taint key that the toleration
+                                applies to. Empty means match all taint keys.
+                              type: string
+                            operator:
+                              description: Operator represents a key's relationship
+                                to the value.
+                              type: string
+                            tolerationSeconds:
+                              description: |-
+                                TolerationSeconds represents the period of time the toleration (which must be
+                                of effect NoExecute,...
+                              format: int64
+                              type: integer
+                            value:
+                              description: Value is the taint value the toleration
+                                matches to.
+                              type: string
+                          type: object
+                        type: array
+                      topologySpreadConstraints:
+                        description: How the pods spread over the cluster.
+                        x-kubernetes-preserve-unknown-fields: true
+                      volumeMounts:
+                        description: Extra mounts for the grafana-agent container.
+                        items:
+                          description: VolumeMount describes a mounting of a Volume
+                            within a container.
+                          properties:
+                            bindMountOptions:
+                              description: |-
+                                bindMountOptions is the list of additional bind mount options to apply when
+                                mounting this volume...
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            mountPath:
+                              description: Path within the container at which the
+                                volume should be mounted.
+                              type: string
+                            mountPropagation:
+                              description: |-
+                                mountPropagation determines how mounts are propagated from the host
+                                to container and the other way...
+                              type: string
+                            name:
+                              description: This must match the Name of a Volume.
+                              type: string
+                            readOnly:
+                              description: |-
+                                Mounted read-only if true, read-write otherwise (false or unspecified).
+                                Defaults to false.
+                              type: boolean
+                            recursiveReadOnly:
+                              description: |-
+                                RecursiveReadOnly specifies whether read-only mounts should be handled
+                                recursively.
+                              type: string
+                            subPath:
+                              description: Path within the volume from which the container's
+                                volume should be mounted.
+                              type: string
+                            subPathExpr:
+                              description: Expanded path within the volume from which
+                                the container's volume should be mounted.
+                              type: string
+                          required:
+                          - mountPath
+                          - name
+                          type: object
+                        type: array
+                      volumes:
+                        description: Extra volumes for the pods.
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
                 type: object
               metrics:
                 description: Settings of the metrics collectors.
@@ -4402,6 +4821,65 @@ spec:
                     description: Settings of the metrics collectors' pods alone, in
                       place of those for all pods.
                     properties:
+                      affinity:
+                        description: Affinity of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      configMaps:
+                        description: ConfigMaps to mount under /var/lib/grafana-agent/extra-configmaps.
+                        items:
+                          type: string
+                        type: array
+                      containers:
+                        description: Extra containers. One named grafana-agent is
+                          a strategic merge patch to the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      imagePullSecrets:
+                        description: Credentials for pulling the pods' images.
+                        items:
+                          description: |-
+                            LocalObjectReference contains enough information to let you locate the
+                            referenced object inside the...
+                          properties:
+                            name:
+                              default: ""
+                              description: Name of the referent.
+                              type: string
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        type: array
+                      initContainers:
+                        description: Containers that run before the collector.
+                        x-kubernetes-preserve-unknown-fields: true
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: Labels that the pods' nodes must have.
+                        type: object
+                      podMetadata:
+                        description: Labels and annotations for the pods.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              annotations defines an unstructured key value map stored with a resource that may be
+                              set by...
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: |-
+                              labels define the map of string keys and values that can be used to organize and categorize
+                              (scope...
+                            type: object
+                          name:
+                            description: name must be unique within a namespace.
+                            type: string
+                        type: object
+                      priorityClassName:
+                        description: Priority class of the pods.
+                        type: string
                       resources:
                         description: Requests and limits of the grafana-agent container.
                         properties:
@@ -4448,6 +4926,104 @@ spec:
                               compute resources required.
                             type: object
                         type: object
+                      runtimeClassName:
+                        description: Runtime class of the pods.
+                        type: string
+                      secrets:
+                        description: Secrets to mount under /var/lib/grafana-agent/extra-secrets.
+                        items:
+                          type: string
+                        type: array
+                      securityContext:
+                        description: Security settings of the pods.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      tolerations:
+                        description: Taints that the pods tolerate.
+                        items:
+                          description: |-
+                            The pod this Toleration is attached to tolerates any taint that matches
+                            the triple...
+                          properties:
+                            effect:
+                              description: Effect indicates the taint effect to match.
+                                Empty means match all taint effects.
+                              type: string
+                            key:
+                              description: Key is the taint key that the toleration
+                                applies to. Empty means match all taint keys.
+                              type: string
+                            operator:
+                              description: Operator represents a key's relationship
+                                to the value.
+                              type: string
+                            tolerationSeconds:
+                              description: |-
+                                TolerationSeconds represents the period of time the toleration (which must be
+                                of effect NoExecute,...
+                              format: int64
+                              type: integer
+                            value:
+                              description: Value is the taint value the toleration
+                                matches to.
+                              type: string
+                          type: object
+                        type: array
+                      topologySpreadConstraints:
+                        description: How the pods spread over the cluster.
+                        x-kubernetes-preserve-unknown-fields: true
+                      volumeMounts:
+                        description: Extra mounts for the grafana-agent container.
+                        items:
+                          description: VolumeMount describes a mounting of a Volume
+                            within a container.
+                          properties:
+                            bindMountOptions:
+                              description: |-
+                                bindMountOptions is the list of additional bind mount options to apply when
+                                mounting this volume...
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: set
+                            mountPath:
+                              description: Path within the container at which the
+                                volume should be mounted.
+                              type: string
+                            mountPropagation:
+                              description: |-
+                                mountPropagation determines how mounts are propagated from the host
+                                to container and the other way...
+                              type: string
+                            name:
+                              description: This must match the Name of a Volume.
+                              type: string
+                            readOnly:
+                              description: |-
+                                Mounted read-only if true, read-write otherwise (false or unspecified).
+                                Defaults to false.
+                              type: boolean
+                            recursiveReadOnly:
+                              description: |-
+                                RecursiveReadOnly specifies whether read-only mounts should be handled
+                                recursively.
+                              type: string
+                            subPath:
+                              description: Path within the volume from which the container's
+                                volume should be mounted.
+                              type: string
+                            subPathExpr:
+                              description: Expanded path within the volume from which
+                                the container's volume should be mounted.
+                              type: string
+                          required:
+                          - mountPath
+                          - name
+                          type: object
+                        type: array
+                      volumes:
+                        description: Extra volumes for the pods.
+                        x-kubernetes-preserve-unknown-fields: true
                     type: object
                   remoteWrite:
                     description: Destinations for instances that name none.
@@ -5542,10 +6118,11 @@ spec:
                       or the interval if shorter.'
                     type: string
                   shardExternalLabelName:
-                    description: 'A label that holds shard-N, for stores that deduplicate
-                      replicas. Default: none.'
+                    description: 'A label that tells shards apart, for stores that
+                      deduplicate replicas. Default: none.'
                     type: string
                   shards:
+                    default: 1
                     description: 'StatefulSets to spread the targets over. Default:
                       1.'
                     format: int32
@@ -8003,7 +8580,8 @@ spec:
                 format: int32
                 type: integer
               monitors:
-                description: How many ServiceMonitors, PodMonitors and Probes run.
+                description: How many ServiceMonitors, PodMonitors, Probes and ScrapeConfigs
+                  run.
                 format: int32
                 type: integer
               notes:
@@ -8065,8 +8643,42 @@ spec:
                 description: How many selected objects were rejected.
                 format: int32
                 type: integer
+              selector:
+                description: Selects the first pod of each of those shards, for a
+                  HorizontalPodAutoscaler.
+                type: string
               shards:
                 description: Over how many shards the targets are spread now.
+                format: int32
+                type: integer
+              unselected:
+                description: The first 20 of them.
+                items:
+                  description: Unselected says why no MetricsInstance selects a monitor.
+                  properties:
+                    kind:
+                      description: The monitor's kind.
+                      type: string
+                    message:
+                      description: The instance that comes closest, and its selector
+                        that does not match.
+                      type: string
+                    name:
+                      description: The monitor's name.
+                      type: string
+                    namespace:
+                      description: The monitor's namespace.
+                      type: string
+                  required:
+                  - kind
+                  - message
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              unselectedCount:
+                description: How many monitors no MetricsInstance selects.
                 format: int32
                 type: integer
             type: object
@@ -8074,4 +8686,8 @@ spec:
     served: true
     storage: true
     subresources:
+      scale:
+        labelSelectorPath: .status.selector
+        specReplicasPath: .spec.metrics.shards
+        statusReplicasPath: .status.shards
       status: {}

@@ -41,11 +41,11 @@ func (b *builder) unlessOldAgent(field, image string) string {
 	return image
 }
 
-// patch merges spec.containers into the collector by name, and appends the others after it.
+// patch merges the containers into the collector by name, and appends the others after it.
 func (b *builder) patch(collector corev1.Container) ([]corev1.Container, error) {
 	containers := []corev1.Container{collector}
-	for i, patch := range b.agent.Spec.Containers {
-		field := fmt.Sprintf("spec.containers[%d]", i)
+	for i, patch := range b.pod.Containers {
+		field := fmt.Sprintf("%s[%d]", b.pod.field("containers"), i)
 		switch patch.Name {
 		case "config-reloader":
 			b.note("%s %s", field, noReloader)

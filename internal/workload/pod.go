@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -17,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -36,10 +34,23 @@ const (
 
 func (b *builder) portName() string { return cmp.Or(b.agent.Spec.PortName, "http-metrics") }
 
-func (b *builder) podTemplate(selector map[string]string, shard int, storage storage) (corev1.PodTemplateSpec, error) {
-	spec := &b.agent.Spec
-	volumes, mounts := b.volumes(storage)
-	containers, err := b.patch(b.collector(shard, storage, mounts))
+// program is what sets one kind of workload's pods apart from another's.
+type program struct {
+	command string
+	// args and env are added to those that every collector takes.
+	args []string
+	env  []corev1.EnvVar
+	plan plan.Name
+	// volumes and mounts are the program's own. One of the mounts is at dataFolder.
+	volumes []corev1.Volume
+	mounts  []corev1.VolumeMount
+}
+
+// podTemplate builds the pod of any kind of workload.
+func (b *builder) podTemplate(selector map[string]string, run program) (corev1.PodTemplateSpec, error) {
+	spec := &b.pod
+	volumes, mounts := b.volumes(run)
+	containers, err := b.patch(b.collector(run, mounts))
 	if err != nil {
 		return corev1.PodTemplateSpec{}, err
 	}
@@ -51,12 +62,12 @@ func (b *builder) podTemplate(selector map[string]string, shard int, storage sto
 			Volumes:                       volumes,
 			ImagePullSecrets:              lastOfEach(spec.ImagePullSecrets, func(s corev1.LocalObjectReference) string { return s.Name }),
 			SecurityContext:               spec.SecurityContext,
-			ServiceAccountName:            spec.ServiceAccountName,
+			ServiceAccountName:            b.agent.Spec.ServiceAccountName,
 			NodeSelector:                  spec.NodeSelector,
 			Affinity:                      spec.Affinity,
 			Tolerations:                   spec.Tolerations,
 			TopologySpreadConstraints:     spec.TopologySpreadConstraints,
-			PriorityClassName:             spec.PriorityClassName,
+			PriorityClassName:             *spec.PriorityClassName,
 			RuntimeClassName:              spec.RuntimeClassName,
 			TerminationGracePeriodSeconds: new(int64(gracePeriodSeconds)),
 		},
@@ -90,10 +101,10 @@ func envName(variable corev1.EnvVar) string { return variable.Name }
 
 func (b *builder) podMeta(selector map[string]string) metav1.ObjectMeta {
 	meta := metav1.ObjectMeta{Labels: map[string]string{versionLabel: dnsLabel(version.Version)}}
-	if user := b.agent.Spec.PodMetadata; user != nil {
+	if user := b.pod.PodMetadata; user != nil {
 		meta.Labels, meta.Annotations = labels.Merge(meta.Labels, user.Labels), user.Annotations
 		if user.Name != "" {
-			b.note("spec.podMetadata.name has no effect: a StatefulSet names its pods")
+			b.note("%s.name has no effect: a workload names its pods", b.pod.field("podMetadata"))
 		}
 	}
 	meta.Labels = labels.Merge(meta.Labels, selector)
@@ -101,22 +112,16 @@ func (b *builder) podMeta(selector map[string]string) metav1.ObjectMeta {
 	return meta
 }
 
-func (b *builder) collector(shard int, storage storage, mounts []corev1.VolumeMount) corev1.Container {
+func (b *builder) collector(run program, mounts []corev1.VolumeMount) corev1.Container {
 	spec := &b.agent.Spec
-	args := []string{
-		"--plan.secret=" + b.agent.Namespace + "/" + plan.NameFor(b.agent.Name).Index(),
+	args := append([]string{
+		"--plan.secret=" + b.agent.Namespace + "/" + run.plan.Index(),
 		"--plan.key-file=" + path.Join(keyFolder, plan.KeyFile),
 		"--storage.path=" + dataFolder,
 		fmt.Sprintf("--web.listen-address=:%d", port),
 		"--log.level=" + cmp.Or(spec.LogLevel, "info"),
 		"--log.format=" + cmp.Or(spec.LogFormat, "logfmt"),
-	}
-	if storage.maxBytes > 0 {
-		args = append(args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
-	}
-	if spec.Metrics.NormalizeBounds {
-		args = append(args, "--scrape.normalize-bounds")
-	}
+	}, run.args...)
 	if spec.EnableConfigReadAPI {
 		args = append(args, "--web.enable-config-api")
 	}
@@ -124,27 +129,26 @@ func (b *builder) collector(shard int, storage storage, mounts []corev1.VolumeMo
 		Name:            ContainerName,
 		Image:           b.image(),
 		ImagePullPolicy: b.options.ImagePullPolicy,
-		Command:         []string{"/usr/local/bin/gleaner-metrics"},
+		Command:         []string{path.Join("/usr/local/bin", run.command)},
 		Args:            args,
 		Ports:           []corev1.ContainerPort{{Name: b.portName(), ContainerPort: port, Protocol: corev1.ProtocolTCP}},
-		// The number of shards is in the plan, so that changing it restarts no pod.
-		Env: []corev1.EnvVar{
+		Env: append([]corev1.EnvVar{
 			{Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}},
 			{Name: "AGENT_DEPLOY_MODE", Value: "operator"},
-			{Name: metricsplan.ShardVariable, Value: strconv.Itoa(shard)},
-		},
-		Resources:    spec.Resources,
+		}, run.env...),
+		Resources:    *b.pod.Resources,
 		VolumeMounts: mounts,
+		// A collector holds up a hand-over by failing this, which must show well within the notice.
 		ReadinessProbe: &corev1.Probe{
 			ProbeHandler:   corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/-/ready", Port: intstr.FromString(b.portName())}},
-			TimeoutSeconds: 3, PeriodSeconds: 5, FailureThreshold: 120,
+			TimeoutSeconds: 3, PeriodSeconds: 2, FailureThreshold: 2,
 		},
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 }
 
-func (b *builder) volumes(storage storage) ([]corev1.Volume, []corev1.VolumeMount) {
-	spec := &b.agent.Spec
+func (b *builder) volumes(run program) ([]corev1.Volume, []corev1.VolumeMount) {
+	spec := &b.pod
 	var volumes []corev1.Volume
 	var mounts []corev1.VolumeMount
 	add := func(name, folder string, readOnly bool, source corev1.VolumeSource) {
@@ -154,7 +158,7 @@ func (b *builder) volumes(storage storage) ([]corev1.Volume, []corev1.VolumeMoun
 			mounts = append(mounts, corev1.VolumeMount{Name: name, MountPath: folder, ReadOnly: readOnly})
 		}
 	}
-	add("config", keyFolder, true, secretVolume(plan.NameFor(b.agent.Name).KeySecret()))
+	add("config", keyFolder, true, secretVolume(run.plan.KeySecret()))
 	// These two hold nothing, as credentials travel in the plan. Users' containers mount them by name.
 	add("config-out", root+"/config", false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	add("secrets", root+"/secrets", true, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
@@ -165,8 +169,7 @@ func (b *builder) volumes(storage storage) ([]corev1.Volume, []corev1.VolumeMoun
 		add("configmap-"+name, path.Join(root, "extra-configmaps", name), true,
 			corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}})
 	}
-	mounts = append(mounts, corev1.VolumeMount{Name: storage.name, MountPath: dataFolder})
-	return slices.Concat(volumes, storage.volumes, spec.Volumes), append(mounts, spec.VolumeMounts...)
+	return slices.Concat(volumes, run.volumes, spec.Volumes), slices.Concat(mounts, run.mounts, spec.VolumeMounts)
 }
 
 func secretVolume(name string) corev1.VolumeSource {

@@ -19,7 +19,7 @@ type storage struct {
 	volumes []corev1.Volume
 	claims  []corev1.PersistentVolumeClaim
 	// maxBytes caps the queues. A collector cannot see this limit itself, as the file system that
-	// it is given is often the whole node's.
+	// it is given is often the whole node's. That of a claim is in the plan instead.
 	maxBytes int64
 }
 
@@ -45,7 +45,6 @@ func (b *builder) storage(workload string) storage {
 			claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
 		}
 		s.claims = []corev1.PersistentVolumeClaim{claim}
-		s.maxBytes = usable(claim.Spec.Resources.Requests.Storage())
 		return s
 	}
 	if !spec.VolumeClaimTemplate.Spec.Resources.Requests.Storage().IsZero() {
@@ -58,8 +57,8 @@ func (b *builder) storage(workload string) storage {
 // emptyDirBytes stays under every limit at which the kubelet would end the pod.
 func (b *builder) emptyDirBytes(volume *corev1.EmptyDirVolumeSource) int64 {
 	limit := cmp.Or(usable(volume.SizeLimit), sharedDiskBytes)
-	limits := b.agent.Spec.Resources.Limits
-	for _, patch := range b.agent.Spec.Containers {
+	limits := b.pod.Resources.Limits
+	for _, patch := range b.pod.Containers {
 		if patch.Name == ContainerName && patch.Resources.Limits != nil {
 			limits = patch.Resources.Limits
 		}
@@ -77,4 +76,31 @@ func usable(size *resource.Quantity) int64 {
 		return 0
 	}
 	return size.Value() / 5 * 4
+}
+
+// QueueBytes is the cap on the queues that a claim holds, or zero until it has a volume.
+func QueueBytes(claim *corev1.PersistentVolumeClaim) int64 {
+	return usable(claim.Status.Capacity.Storage())
+}
+
+// Claimant returns the pod that mounts a claim, and the template that the spec now gives for it.
+// The template is nil for a claim that no wanted pod mounts.
+func (m *Metrics) Claimant(claim *corev1.PersistentVolumeClaim, shards int) (pod string, template *corev1.PersistentVolumeClaim) {
+	shard, ok := ShardOf(claim)
+	if !ok || shard >= max(shards, len(m.Shards)) {
+		return "", nil
+	}
+	set := ShardName(m.builder.agent, shard)
+	claims := m.builder.storage(set).claims
+	for replica := range *m.Shards[0].Spec.Replicas {
+		if pod = PodName(set, int(replica)); len(claims) > 0 && claim.Name == ClaimName(&claims[0], pod) {
+			return pod, &claims[0]
+		}
+	}
+	return "", nil
+}
+
+// ClaimName is the name that a StatefulSet gives to a pod's claim.
+func ClaimName(template *corev1.PersistentVolumeClaim, pod string) string {
+	return template.Name + "-" + pod
 }

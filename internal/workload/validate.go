@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -35,41 +34,40 @@ func (b *builder) validate(longestName string) error {
 
 // validatePod names, in the agent's own terms, the mistakes that the API server would report in
 // terms of the generated pod, or not at all.
-func validatePod(set *appsv1.StatefulSet) error {
+func (b *builder) validatePod(pod *corev1.PodSpec, claims []corev1.PersistentVolumeClaim) error {
 	volumes := map[string]bool{}
-	for _, claim := range set.Spec.VolumeClaimTemplates {
+	for _, claim := range claims {
 		if claim.Spec.Resources.Requests.Storage().Sign() <= 0 {
 			return errors.New("spec.storage.volumeClaimTemplate.spec.resources.requests.storage: is required: set a size, or use spec.storage.emptyDir")
 		}
 		volumes[claim.Name] = true
 	}
-	pod := &set.Spec.Template.Spec
 	for _, volume := range pod.Volumes {
 		if volumes[volume.Name] {
-			return fmt.Errorf("spec.volumes: the name %q is taken: choose another", volume.Name)
+			return fmt.Errorf("%s: the name %q is taken: choose another", b.pod.field("volumes"), volume.Name)
 		}
 		volumes[volume.Name] = true
 	}
 	names := map[string]bool{}
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		if names[container.Name] {
-			return fmt.Errorf("spec.containers, spec.initContainers: the name %q is used twice: rename one", container.Name)
+			return fmt.Errorf("%s: the name %q is used twice: rename one", b.pod.containerFields(), container.Name)
 		}
 		names[container.Name] = true
-		if err := validateContainer(container, volumes); err != nil {
+		if err := b.validateContainer(container, volumes); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func validateContainer(container corev1.Container, volumes map[string]bool) error {
+func (b *builder) validateContainer(container corev1.Container, volumes map[string]bool) error {
 	if container.Image == "" {
-		return fmt.Errorf("spec.containers, spec.initContainers: %q has no image: set one, or name it %s to patch the collector", container.Name, ContainerName)
+		return fmt.Errorf("%s: %q has no image: set one, or name it %s to patch the collector", b.pod.containerFields(), container.Name, ContainerName)
 	}
 	for _, mount := range container.VolumeMounts {
 		if !volumes[mount.Name] {
-			return fmt.Errorf("volumeMounts of container %s: there is no volume %q: add it to spec.volumes", container.Name, mount.Name)
+			return fmt.Errorf("volumeMounts of container %s: there is no volume %q: add it to %s", container.Name, mount.Name, b.pod.field("volumes"))
 		}
 	}
 	return nil

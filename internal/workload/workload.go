@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +41,9 @@ const DefaultImage = "localhost/gleaner:dev"
 // maxShards is far above real use, and stops a typing mistake from flooding the cluster.
 const maxShards = 256
 
+// minReadySeconds stops a rollout at a replica that fails soon after its first scrapes.
+const minReadySeconds = 10
+
 // Options are the operator's settings for every workload.
 type Options struct {
 	Image           string
@@ -48,6 +52,8 @@ type Options struct {
 	Labels map[string]string
 	// PlatformAssignsGroup leaves fsGroup unset, for platforms that choose it and refuse any other.
 	PlatformAssignsGroup bool
+	// HandOverNotice is the time that collectors get to learn of each step of a hand-over. Zero is the default.
+	HandOverNotice time.Duration
 }
 
 // Metrics is what runs an agent's metrics collectors.
@@ -57,13 +63,25 @@ type Metrics struct {
 	Shards []*appsv1.StatefulSet
 	// Notes name what was set aside.
 	Notes []string
+
+	builder *builder
+}
+
+// Shard returns the StatefulSet of any shard, also of one that the spec no longer asks for.
+func (m *Metrics) Shard(shard int) (*appsv1.StatefulSet, error) {
+	if shard < len(m.Shards) {
+		return m.Shards[shard], nil
+	}
+	return m.builder.statefulSet(shard)
 }
 
 // builder builds the objects of one agent.
 type builder struct {
 	agent   *v1alpha1.GrafanaAgent
 	options Options
-	notes   []string
+	// pod is for the kind of workload that is being built.
+	pod   podSettings
+	notes []string
 }
 
 func (b *builder) note(format string, args ...any) {
@@ -75,15 +93,19 @@ func (b *builder) note(format string, args ...any) {
 // BuildMetrics fails on mistakes that can be seen without an API server.
 func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, error) {
 	b := &builder{agent: agent.DeepCopy(), options: options}
+	var err error
+	if b.pod, err = mergePodSettings(&b.agent.Spec, "spec.metrics.pod", b.agent.Spec.Metrics.Pod); err != nil {
+		return nil, err
+	}
 	shards := ShardCount(agent)
 	if shards > maxShards {
 		return nil, fmt.Errorf("spec.metrics.shards: must be at most %d", maxShards)
 	}
-	if err := b.validate(shardName(agent, shards-1)); err != nil {
+	if err := b.validate(ShardName(agent, shards-1)); err != nil {
 		return nil, err
 	}
 	b.noteUnsupported()
-	metrics := &Metrics{Service: b.service()}
+	metrics := &Metrics{Service: b.service(), builder: b}
 	for shard := range shards {
 		set, err := b.statefulSet(shard)
 		if err != nil {
@@ -95,36 +117,34 @@ func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, erro
 	return metrics, nil
 }
 
-// ShardCount is the number of shards that an agent asks for.
-func ShardCount(agent *v1alpha1.GrafanaAgent) int {
-	return max(1, int(ptr.Deref(agent.Spec.Metrics.Shards, 1)))
-}
-
-func shardName(agent *v1alpha1.GrafanaAgent, shard int) string {
-	if shard == 0 {
-		return agent.Name
-	}
-	return fmt.Sprintf("%s-shard-%d", agent.Name, shard)
-}
-
 func (b *builder) noteUnsupported() {
-	if b.agent.Spec.Logs.InstanceSelector != nil {
+	spec := &b.agent.Spec
+	if spec.Logs.InstanceSelector != nil || spec.Logs.Pod != nil {
 		b.note("spec.logs has no effect: this version of Gleaner collects no logs")
 	}
-	if b.agent.Spec.Integrations.Selector != nil {
+	if spec.Integrations.Selector != nil || spec.Integrations.Pod != nil {
 		b.note("spec.integrations has no effect: this version of Gleaner runs no integrations")
+	}
+	if _, err := mergePodSettings(spec, "spec.logs.pod", spec.Logs.Pod); err != nil {
+		b.note("%v", err)
+	}
+	if _, err := mergePodSettings(spec, "spec.integrations.pod", spec.Integrations.Pod); err != nil {
+		b.note("%v", err)
+	}
+	if shards := ptr.Deref(spec.Metrics.Shards, 1); shards < 1 {
+		b.note("spec.metrics.shards is %d, which runs one shard: set spec.metrics.replicas to 0 to run none", shards)
 	}
 }
 
 func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
-	name := shardName(b.agent, shard)
+	name := ShardName(b.agent, shard)
 	selector := labels.Merge(map[string]string{
 		nameLabel: ContainerName, managedByLabel: managedBy,
 		"app.kubernetes.io/instance": b.agent.Name, "grafana-agent": b.agent.Name, AgentLabel: b.agent.Name,
 		TypeLabel: MetricsType, shardLabel: strconv.Itoa(shard),
 	}, b.options.Labels)
 	storage := b.storage(name)
-	template, err := b.podTemplate(selector, shard, storage)
+	template, err := b.podTemplate(selector, b.metricsProgram(shard, storage))
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +156,7 @@ func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
 			Replicas:             new(max(0, ptr.Deref(b.agent.Spec.Metrics.Replicas, 1))),
 			PodManagementPolicy:  appsv1.ParallelPodManagement,
 			UpdateStrategy:       appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
+			MinReadySeconds:      minReadySeconds,
 			Selector:             &metav1.LabelSelector{MatchLabels: selector},
 			Template:             template,
 			VolumeClaimTemplates: storage.claims,
@@ -144,7 +165,7 @@ func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
 	delete(set.Labels, versionLabel)
 	set.Annotations = maps.Clone(b.agent.Annotations)
 	maps.DeleteFunc(set.Annotations, func(name, _ string) bool { return strings.HasPrefix(name, "kubectl.kubernetes.io/") })
-	if err := validatePod(set); err != nil {
+	if err := b.validatePod(&set.Spec.Template.Spec, storage.claims); err != nil {
 		return nil, err
 	}
 	return set, nil

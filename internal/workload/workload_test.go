@@ -153,12 +153,12 @@ func TestQueuesStayWithinTheVolume(t *testing.T) {
 		`storage: {emptyDir: {sizeLimit: 10G}}`: 8e9,
 		`resources: {limits: {ephemeral-storage: 1G}}`:                                                 8e8,
 		`storage: {emptyDir: {medium: Memory}}, resources: {limits: {memory: 1G}}`:                     5e8,
-		`storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 5G}}}}}`:               4e9,
+		`metrics: {pod: {resources: {limits: {ephemeral-storage: 2G}}}}`:                               16e8,
 		`storage: {ephemeral: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 50G}}}}}}`: 4e10,
 	} {
 		metrics := build(t, spec)
 		assert.Contains(t, podOf(metrics).Containers[0].Args, fmt.Sprint("--storage.max-bytes=", want), spec)
-		assert.Equal(t, want != 4e9, strings.Contains(fmt.Sprint(metrics.Notes), "ephemeral"), spec)
+		assert.Contains(t, fmt.Sprint(metrics.Notes), "ephemeral", spec)
 	}
 }
 

@@ -51,3 +51,9 @@ func (p *pass) activeShards() int {
 	}
 	return unit.Settings.Shards
 }
+
+// shardState is what is remembered of an agent's shards between passes.
+type shardState struct {
+	// refusedGrowth holds the API server's last refusal for each claim, which is not asked again at once.
+	refusedGrowth map[string]heldMessage
+}
