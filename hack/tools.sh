@@ -149,7 +149,7 @@ for group; do
   case $group in
   lint) need golangci-lint helm ;;
   test)
-    need helm prometheus
+    need helm kubectl prometheus
     [[ -z ${KUBEBUILDER_ASSETS:-} ]] || continue
     need kube-apiserver etcd
     [[ $os != linux ]] || need kube-controller-manager # Its makers build it for Linux only.

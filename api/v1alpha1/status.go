@@ -33,7 +33,7 @@ type Status struct {
 
 // Selection counts the objects that a parent selects.
 type Selection struct {
-	// How many ServiceMonitors, PodMonitors and Probes run.
+	// How many ServiceMonitors, PodMonitors, Probes and ScrapeConfigs run.
 	// +optional
 	Monitors int32 `json:"monitors"`
 	// How many selected objects were rejected.
@@ -42,6 +42,27 @@ type Selection struct {
 	// The first 50 of them.
 	// +listType=atomic
 	Rejected []Rejection `json:"rejected,omitempty"`
+}
+
+// Strays are the monitors that no MetricsInstance selects, in the namespaces that are open to an agent.
+type Strays struct {
+	// How many monitors no MetricsInstance selects.
+	UnselectedCount int32 `json:"unselectedCount,omitempty"`
+	// The first 20 of them.
+	// +listType=atomic
+	Unselected []Unselected `json:"unselected,omitempty"`
+}
+
+// Unselected says why no MetricsInstance selects a monitor.
+type Unselected struct {
+	// The monitor's kind.
+	Kind string `json:"kind"`
+	// The monitor's namespace.
+	Namespace string `json:"namespace"`
+	// The monitor's name.
+	Name string `json:"name"`
+	// The instance that comes closest, and its selector that does not match.
+	Message string `json:"message"`
 }
 
 // Rejection says why a selected object was not taken as it stands.

@@ -30,7 +30,7 @@ type options struct {
 	metricsAddress, healthAddress string
 	leaderElect                   bool
 	leaderNamespace, leaderID     string
-	version                       bool
+	clusterWide, version          bool
 }
 
 func addFlags(flags *flag.FlagSet) *options {
@@ -51,6 +51,7 @@ func addFlags(flags *flag.FlagSet) *options {
 
 func (o *options) addAgentFlags(flags *flag.FlagSet) {
 	flags.Func("namespace", "Comma-separated `namespaces` to watch. Default: all.", listOf(&o.agent.Namespaces, checkNamespace))
+	flags.BoolVar(&o.clusterWide, "cluster-wide", true, "Use rights that only a ClusterRole can give. With false, Roles in each -namespace are enough.")
 	flags.Func("trusted-namespaces", "Comma-separated `namespaces` that every agent trusts.", listOf(&o.agent.Translate.TrustedNamespaces, checkNamespace))
 	flags.Func("tenant-file-paths", "Comma-separated `paths` in the collector that untrusted monitors may name.", listOf(&o.agent.Translate.TenantFilePaths, checkPath))
 	flags.Func("agent-selector", "Label `selector` of the GrafanaAgents to run. Default: all.", func(text string) (err error) {
@@ -66,6 +67,19 @@ func (o *options) addAgentFlags(flags *flag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+// complete checks the flags against each other.
+func (o *options) complete() error {
+	o.agent.UnderRoles = !o.clusterWide
+	switch {
+	case o.clusterWide:
+	case len(o.agent.Namespaces) == 0:
+		return errors.New("-cluster-wide=false needs -namespace: list the namespaces in which the operator has Roles")
+	case o.kubelet.Enabled():
+		return errors.New("-kubelet-service needs to watch Nodes, which only a ClusterRole allows: drop it, or -cluster-wide=false")
+	}
+	return nil
 }
 
 func (o *options) setLabels(text string) error {

@@ -14,7 +14,10 @@ func parse(args string) (*options, error) {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	o := addFlags(flags)
-	return o, flags.Parse(strings.Fields(args))
+	if err := flags.Parse(strings.Fields(args)); err != nil {
+		return nil, err
+	}
+	return o, o.complete()
 }
 
 func TestOldOperatorsFlags(t *testing.T) {
@@ -44,6 +47,7 @@ func TestBadFlagsAreRefused(t *testing.T) {
 	for args, remedy := range map[string]string{
 		"-labels=x": "key=value", "-labels=operator.agent.grafana.com/name=x": "leave it out", "-namespace=A_B": "not a namespace",
 		"-agent-selector=((": "agent-selector", "-tenant-file-paths=etc": "absolute", "-collector-image-pull-policy=always": "use Always",
+		"-cluster-wide=false": "needs -namespace", "-cluster-wide=false -namespace=a -kubelet-service=a/b": "only a ClusterRole",
 	} {
 		_, err := parse(args)
 		require.ErrorContains(t, err, remedy)

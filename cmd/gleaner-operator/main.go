@@ -50,6 +50,9 @@ func run(ctx context.Context, o *options) error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: every setting is a flag, and one that is true or false takes =", flag.Arg(0))
 	}
+	if err := o.complete(); err != nil {
+		return err
+	}
 	mgr, err := newManager(o)
 	if err != nil {
 		return err
@@ -77,9 +80,10 @@ func newManager(o *options) (manager.Manager, error) {
 		LivenessEndpointName:          "/-/healthy",
 		ReadinessEndpointName:         "/-/ready",
 		LeaderElection:                o.leaderElect,
-		LeaderElectionID:              o.leaderID,
-		LeaderElectionNamespace:       o.leaderNamespace,
 		LeaderElectionReleaseOnCancel: true,
+	}
+	if settings.LeaderElectionResourceLockInterface, err = newLease(restConfig, o); err != nil {
+		return nil, err
 	}
 	if err := o.agent.Configure(&settings); err != nil {
 		return nil, err

@@ -15,6 +15,9 @@ replicas: 1
 # Namespaces to watch. Empty means all. With a list, the operator can read and write
 # namespaced objects only there. Each must exist already.
 namespaces: []
+rbac:
+  # With false, and namespaces set, the chart makes no ClusterRole and the operator needs none.
+  clusterWide: true
 # Label selector of the GrafanaAgents to manage. Empty means all.
 agentSelector: ""
 # Labels for every generated object. They enter workload selectors: when taking over from the

@@ -4,10 +4,8 @@ package hierarchy
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -35,6 +33,8 @@ type Instance struct {
 	Monitors []Selected
 	// Err is set, and Monitors empty, when the instance's selectors are invalid or unreadable.
 	Err error
+
+	matchers map[string]matcher // By kind.
 }
 
 // Selected is a monitor with its kind.
@@ -42,6 +42,14 @@ type Selected struct {
 	Kind string
 	*Monitor
 }
+
+// Key names a monitor.
+type Key struct {
+	Kind, Namespace, Name string
+}
+
+// Key returns the monitor's.
+func (s Selected) Key() Key { return Key{Kind: s.Kind, Namespace: s.Namespace, Name: s.Name} }
 
 // Resolve applies the selectors of an agent and its instances. It fails only on the agent's own.
 func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
@@ -54,16 +62,76 @@ func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
 		return nil, err
 	}
 	tree := &Tree{Agent: agent}
-	for _, instance := range objects.Instances {
-		if selects(instance) {
-			monitors, err := objects.monitorsOf(instance)
-			tree.Instances = append(tree.Instances, Instance{MetricsInstance: instance, Monitors: monitors, Err: err})
+	for _, instance := range objects.sortedInstances() {
+		if selects.matches(instance) {
+			tree.Instances = append(tree.Instances, objects.instance(instance))
 		}
 	}
-	slices.SortFunc(tree.Instances, func(a, b Instance) int {
+	tree.Select(objects.Monitors)
+	return tree, nil
+}
+
+func (o Objects) sortedInstances() []*v1alpha1.MetricsInstance {
+	return slices.SortedFunc(slices.Values(o.Instances), func(a, b *v1alpha1.MetricsInstance) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return tree, nil
+}
+
+func (o Objects) instance(from *v1alpha1.MetricsInstance) Instance {
+	if fault := from.Spec.Undecodable; fault != "" {
+		return Instance{MetricsInstance: from, Err: errors.New(fault)}
+	}
+	matchers := map[string]matcher{}
+	for _, kind := range MonitorKinds {
+		var err error
+		if matchers[kind.Name], err = o.matcher(from.Namespace, kind.selectors(&from.Spec)); err != nil {
+			return Instance{MetricsInstance: from, Err: err}
+		}
+	}
+	return Instance{MetricsInstance: from, matchers: matchers}
+}
+
+// Select gives each instance its monitors from among these.
+func (t *Tree) Select(monitors map[string][]*Monitor) {
+	for i := range t.Instances {
+		instance := &t.Instances[i]
+		instance.Monitors = nil
+		for _, kind := range MonitorKinds {
+			for _, monitor := range monitors[kind.Name] {
+				if candidate := (Selected{Kind: kind.Name, Monitor: monitor}); instance.Selects(candidate) {
+					instance.Monitors = append(instance.Monitors, candidate)
+				}
+			}
+		}
+	}
+}
+
+// Selects reports whether any instance selects the monitor. It may be called while Select runs.
+func (t *Tree) Selects(monitor Selected) bool {
+	for i := range t.Instances {
+		if t.Instances[i].Selects(monitor) {
+			return true
+		}
+	}
+	return false
+}
+
+// ReadsNamespaceLabels reports whether a namespace's labels can change which monitors are selected.
+func (t *Tree) ReadsNamespaceLabels() bool {
+	for i := range t.Instances {
+		for _, m := range t.Instances[i].matchers {
+			if m.namespaces != nil && !m.namespaces.Empty() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Selects reports whether the monitor matches the instance's selectors.
+func (i *Instance) Selects(monitor Selected) bool {
+	m, valid := i.matchers[monitor.Kind]
+	return valid && m.matches(monitor)
 }
 
 // Selects reports whether any of the instance's selectors for the kind is set.
@@ -74,54 +142,5 @@ func Selects(instance *v1alpha1.MetricsInstance, kind string) bool {
 
 // CheckSelectors returns the fault in an instance's selectors, if they have one.
 func CheckSelectors(instance *v1alpha1.MetricsInstance) error {
-	_, err := Objects{}.monitorsOf(instance)
-	return err
-}
-
-func (o Objects) monitorsOf(instance *v1alpha1.MetricsInstance) ([]Selected, error) {
-	if fault := instance.Spec.Undecodable; fault != "" {
-		return nil, errors.New(fault)
-	}
-	var selected []Selected
-	for _, kind := range MonitorKinds {
-		selects, err := o.matcher(instance.Namespace, kind.selectors(&instance.Spec))
-		if err != nil {
-			return nil, err
-		}
-		for _, monitor := range o.Monitors[kind.Name] {
-			if selects(monitor) {
-				selected = append(selected, Selected{Kind: kind.Name, Monitor: monitor})
-			}
-		}
-	}
-	return selected, nil
-}
-
-// selectors are the fields <field>Selector and <field>NamespaceSelector.
-type selectors struct {
-	field               string
-	objects, namespaces *metav1.LabelSelector
-}
-
-// matcher selects nothing without an object selector, and only at home without a namespace selector.
-func (o Objects) matcher(home string, s selectors) (func(metav1.Object) bool, error) {
-	objects, err := metav1.LabelSelectorAsSelector(s.objects)
-	if err != nil {
-		return nil, fmt.Errorf("%sSelector: %w", s.field, err)
-	}
-	namespaces, err := metav1.LabelSelectorAsSelector(s.namespaces)
-	if err != nil {
-		return nil, fmt.Errorf("%sNamespaceSelector: %w", s.field, err)
-	}
-	return func(object metav1.Object) bool {
-		if !objects.Matches(labels.Set(object.GetLabels())) {
-			return false
-		}
-		if s.namespaces == nil {
-			return object.GetNamespace() == home
-		}
-		// A namespace not yet seen must not pass for one without labels, which NotIn would select.
-		namespaceLabels, known := o.NamespaceLabels[object.GetNamespace()]
-		return namespaces.Empty() || known && namespaces.Matches(namespaceLabels)
-	}, nil
+	return Objects{}.instance(instance).Err
 }

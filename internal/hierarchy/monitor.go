@@ -61,7 +61,11 @@ func KindNamed(name string) (MonitorKind, bool) {
 type MonitorObject interface {
 	metav1.Object
 	runtime.Object
+	AsMonitor() *Monitor
 }
+
+// AsMonitor returns the part that every kind has.
+func (m *Monitor) AsMonitor() *Monitor { return m }
 
 // MonitorList is a list of Monitors of one kind.
 type MonitorList interface {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +18,9 @@ import (
 // Answers expire for the sake of authorizers other than RBAC, whose changes cannot be watched.
 const (
 	// DeniedFor is how long a refusal is remembered.
-	DeniedFor  = 30 * time.Second
-	allowedFor = 10 * time.Minute
+	DeniedFor = 30 * time.Second
+	// AllowedFor is how long a grant is.
+	AllowedFor = 10 * time.Minute
 )
 
 // Permission is something that a ServiceAccount may or may not do.
@@ -33,6 +35,8 @@ type Permission struct {
 // Reviewer asks the API server about permissions and remembers the answers.
 type Reviewer struct {
 	Client client.Writer
+	// Namespaces, if set, are the only ones that it may ask about, with the rights that a Role can give.
+	Namespaces []string
 
 	mu      sync.Mutex
 	answers map[Permission]answer
@@ -45,7 +49,13 @@ type answer struct {
 	expires time.Time
 }
 
-// Allowed asks about the whole cluster first, since one yes there settles every namespace.
+// CanAsk reports whether it can learn of permissions in a namespace, or with "" in the whole cluster.
+func (r *Reviewer) CanAsk(namespace string) bool {
+	return r.Namespaces == nil || slices.Contains(r.Namespaces, namespace)
+}
+
+// Allowed asks about the whole cluster first, since one yes there settles every namespace. What it
+// cannot ask is not allowed.
 func (r *Reviewer) Allowed(ctx context.Context, permission Permission) (bool, error) {
 	everywhere := permission
 	everywhere.Namespace = metav1.NamespaceAll
@@ -67,6 +77,9 @@ func (r *Reviewer) Forget(namespace string) bool {
 }
 
 func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
+	if !r.CanAsk(p.Namespace) {
+		return false, nil
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known, ok := r.answers[p]; ok && time.Now().Before(known.expires) {
@@ -84,7 +97,7 @@ func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
 
 	lifetime := DeniedFor
 	if allowed {
-		lifetime = allowedFor
+		lifetime = AllowedFor
 	}
 	if r.answers == nil {
 		r.answers = map[Permission]answer{}
@@ -94,15 +107,21 @@ func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
 }
 
 func (r *Reviewer) ask(ctx context.Context, p Permission) (bool, error) {
-	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+	spec := authorizationv1.SubjectAccessReviewSpec{
 		User:   "system:serviceaccount:" + p.Account.Namespace + ":" + p.Account.Name,
 		Groups: []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.Account.Namespace},
 		ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Namespace: p.Namespace, Verb: p.Verb, Group: p.Resource.Group, Resource: p.Resource.Resource,
 		},
-	}}
+	}
+	global := &authorizationv1.SubjectAccessReview{Spec: spec}
+	review, status := client.Object(global), &global.Status
+	if r.Namespaces != nil {
+		local := &authorizationv1.LocalSubjectAccessReview{ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace}, Spec: spec}
+		review, status = local, &local.Status
+	}
 	if err := r.Client.Create(ctx, review); err != nil {
 		return false, fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.Account, p.Verb, p.Resource, err)
 	}
-	return review.Status.Allowed, nil
+	return status.Allowed, nil
 }

@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,6 +41,16 @@ var overruled = oldOperator.Union(sets.New("kubectl-edit", "kubectl-patch", "kub
 // errContested stops two operators from restarting the same pods without end.
 var errContested = errors.New("the Grafana Agent Operator has changed it back, so it is left alone: stop that operator, then restart Gleaner's")
 
+// ErrRival is returned once a second Gleaner has overwritten one object rivalWrites times within
+// rivalWindow. A restored backup does that once.
+var ErrRival = errors.New("another operator keeps overwriting it, so this one leaves the agent to that one until it restarts: " +
+	"run one Gleaner, or part them with -namespace or -agent-selector")
+
+const (
+	rivalWrites = 3
+	rivalWindow = time.Minute
+)
+
 // Applier keeps objects as they are wanted, by server-side apply. It writes only what differs, and
 // reads only what changed since it last looked. It is not safe for concurrent use.
 type Applier struct {
@@ -49,6 +61,14 @@ type Applier struct {
 	MayAdopt func(live client.Object) error
 
 	settled map[objectID]settled
+	writes  map[objectID]*lastWrite
+}
+
+type lastWrite struct {
+	hash      string
+	confirmed bool
+	// overwritten holds when the object was recently found as someone else had applied it.
+	overwritten []time.Time
 }
 
 type objectID struct {
@@ -109,6 +129,7 @@ func (a *Applier) Delete(ctx context.Context, object client.Object, dependents m
 	for id := range a.settled {
 		if id.key == client.ObjectKeyFromObject(object) {
 			delete(a.settled, id)
+			delete(a.writes, id)
 		}
 	}
 	err := a.Client.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(dependents))
@@ -134,7 +155,18 @@ func (a *Applier) converge(ctx context.Context, change Change) (client.Object, e
 			return live, err
 		}
 	}
-	return wanted, a.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner(FieldManager), client.ForceOwnership)
+	return wanted, a.write(ctx, idOf(change.Wanted), wanted)
+}
+
+func (a *Applier) write(ctx context.Context, id objectID, wanted *unstructured.Unstructured) error {
+	if a.writes == nil {
+		a.writes = map[objectID]*lastWrite{}
+	}
+	w := cmp.Or(a.writes[id], &lastWrite{})
+	a.writes[id], w.hash = w, wanted.GetAnnotations()[hashAnnotation]
+	err := a.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(wanted), client.FieldOwner(FieldManager), client.ForceOwnership)
+	w.confirmed = err == nil
+	return err
 }
 
 // prepareUpdate reports whether live already matches. If not, it takes over the fields of
@@ -153,6 +185,9 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 	if same, err := matches(live, wanted); err != nil || same && takeOver == nil {
 		return same, err
 	}
+	if a.hasRival(idOf(change.Wanted), live) {
+		return false, ErrRival
+	}
 	if change.BeforeUpdate != nil {
 		if err := change.BeforeUpdate(live); err != nil {
 			return false, err
@@ -162,6 +197,18 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 		return false, nil
 	}
 	return false, a.Client.Patch(ctx, live, client.RawPatch(types.JSONPatchType, takeOver), client.FieldOwner(FieldManager))
+}
+
+// hasRival looks for a version that this Applier did not write. It judges each write of its own
+// once, so that neither a retry nor a write whose answer was lost counts.
+func (a *Applier) hasRival(id objectID, live client.Object) bool {
+	w, hash := a.writes[id], live.GetAnnotations()[hashAnnotation]
+	if w == nil || !w.confirmed || hash == "" || hash == w.hash {
+		return false
+	}
+	w.confirmed = false
+	w.overwritten = append(slices.DeleteFunc(w.overwritten, func(at time.Time) bool { return time.Since(at) > rivalWindow }), time.Now())
+	return len(w.overwritten) >= rivalWrites
 }
 
 func byOldOperator(entry metav1.ManagedFieldsEntry) bool { return oldOperator.Has(entry.Manager) }

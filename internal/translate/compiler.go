@@ -1,157 +1,120 @@
 package translate
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
-	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 // Compiler translates one agent, pass after pass. It is not safe for concurrent use.
 type Compiler struct {
 	Options Options
-	memos   map[string]*memo
+	// last is the newest translation, as amended since.
+	last *pass
 }
 
 // pass is one translation of a tree.
 type pass struct {
 	*rules
-	inputs          Inputs
+	// inputs remembers each answer about consent.
+	inputs *recorder
+	// agentStamp stands for the agent and the Secrets that its rules were made from.
+	agentStamp      string
 	previous, memos map[string]*memo
-	units           plan.Units
+	result          *Result
+	selections      []*selection
+	// shared is what the agent and its instances were made from, and users the monitors that were
+	// made from each source, with the number of their units.
+	shared map[Ref]string
+	users  map[Ref]map[hierarchy.Key]int
 }
 
 // Compile translates the tree. It fails only on a mistake in the agent itself.
 func (c *Compiler) Compile(tree *hierarchy.Tree, inputs Inputs) (*Result, error) {
-	agentReader := newReader(inputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
+	agentInputs := &recorder{Inputs: inputs}
+	agentReader := newReader(agentInputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
 	rules := agentReader.rules(tree.Agent, c.Options)
 	apiServer := agentReader.apiServer(tree.Agent.Spec.APIServer)
-	destinationsReader := newReader(inputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
+	agentStamp := fmt.Sprint(revisionOf(tree.Agent), agentInputs.sources)
+	destinationsReader := newReader(agentInputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
 	destinationsReader.destinations(agentDestinations, tree.Agent.Spec.Metrics.RemoteWrite)
 	if err := agentReader.err(); err != nil {
 		return nil, err
 	}
 
-	p := &pass{rules: rules, inputs: inputs, previous: c.memos, memos: make(map[string]*memo, len(c.memos)), units: make(plan.Units, len(c.memos))}
-	result := &Result{
-		Units: p.units, APIServer: apiServer,
+	p := &pass{
+		rules: rules, inputs: &recorder{Inputs: inputs, consentOnly: true}, agentStamp: agentStamp,
+		shared: map[Ref]string{}, users: map[Ref]map[hierarchy.Key]int{},
+	}
+	maps.Copy(p.shared, agentInputs.sources)
+	if c.last != nil {
+		p.previous = c.last.memos
+	}
+	p.memos = make(map[string]*memo, len(p.previous))
+	p.result = &Result{
+		Units: make(plan.Units, len(p.previous)), APIServer: apiServer, Instances: make([]InstanceResult, len(tree.Instances)),
 		Notes: slices.Concat(agentReader.notes, destinationsReader.notes), DestinationsErr: destinationsReader.err(),
 	}
-	for _, instance := range tree.Instances {
-		result.Instances = append(result.Instances, p.instance(instance))
+	for i := range tree.Instances {
+		p.selections = append(p.selections, p.instance(&tree.Instances[i], &p.result.Instances[i]))
 	}
-	c.memos = p.memos
-	return result, nil
+	p.previous, c.last = p.memos, p
+	return p.result, nil
 }
 
-func (p *pass) instance(instance hierarchy.Instance) InstanceResult {
-	result := InstanceResult{Instance: instance.MetricsInstance, Needs: map[Need]bool{}}
-	self := subject{kind: v1alpha1.MetricsInstanceKind, Object: instance.MetricsInstance}
-	if err := p.consent(instance.Namespace); err != nil {
-		result.Unreachable = true
-		result.reject(self, err, false)
-		return result
-	}
-
-	name, within := self.key(), scope{instanceID: p.instanceID(instance.MetricsInstance)}
-	running := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
-		if instance.Err != nil {
-			r.errs = append(r.errs, instance.Err)
-		}
-		unit.Instance = r.instance(instance.MetricsInstance, p.rules)
-	})
-	result.Running = p.include(&result, name, self, running)
-	within = cmp.Or(running.scope, within)
-
-	taken := p.additional(&result, self, within)
-	if instance.Err != nil {
-		p.keepMonitors(&result, name, within)
-	}
-	for _, monitor := range withinReach(&result, self, within, instance.Monitors) {
-		p.monitor(&result, monitor, name, within, taken)
-	}
-	slices.SortStableFunc(result.Rejected, func(a, b Rejection) int {
-		// "MetricsInstance" sorts before every kind of monitor.
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
-	slices.SortStableFunc(result.Notes, func(a, b Note) int { return cmp.Compare(a.Subject, b.Subject) })
-	return result
-}
-
-// additional returns the names of the jobs in the instance's additionalScrapeConfigs.
-func (p *pass) additional(result *InstanceResult, self subject, within scope) map[string]bool {
-	selector := result.Instance.Spec.AdditionalScrapeConfigs
-	if selector == nil {
+// Amend brings the last Result up to date with some monitors, at a cost that does not depend on the
+// others. A nil monitor was deleted. The tree need not hold any.
+//
+// It returns nil, and Compile must follow, if anything else has changed: the agent, an instance, a
+// source of theirs, or consent. What it cannot see is a change to the labels of namespaces.
+func (c *Compiler) Amend(tree *hierarchy.Tree, monitors map[hierarchy.Key]*hierarchy.Monitor, inputs Inputs) *Result {
+	p := c.last
+	if p == nil || !p.stillHolds(tree, inputs) {
 		return nil
 	}
-	name := "additional/" + self.key()
-	self.part = "its additionalScrapeConfigs"
-	outcome := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
-		unit.Additional = r.additional(selector, p.timing)
-	})
-	p.include(result, name, self, outcome)
-	taken := map[string]bool{}
-	for _, job := range outcome.jobs {
-		taken[job] = true
-	}
-	return taken
-}
-
-func (p *pass) monitor(result *InstanceResult, monitor hierarchy.Selected, instance string, within scope, taken map[string]bool) {
-	self := subject{kind: monitor.Kind, Object: monitor.Monitor}
-	if err := p.consent(monitor.Namespace); err != nil {
-		result.reject(self, err, false)
-		return
-	}
-	name := self.key() + "@" + instance
-	outcome := p.translate(name, self, within, func(r *reader, unit *metricsplan.Unit) {
-		unit.Jobs = r.monitor(monitor, p.rules, within)
-	})
-	if i := slices.IndexFunc(outcome.jobs, func(job string) bool { return taken[job] }); i >= 0 {
-		result.reject(self, fmt.Errorf("its job %s is also in the instance's additionalScrapeConfigs: remove one", outcome.jobs[i]), false)
-	} else if p.include(result, name, self, outcome) {
-		result.Monitors++
-	}
-}
-
-// keepMonitors leaves an instance's monitors running while a broken selector hides them.
-func (p *pass) keepMonitors(result *InstanceResult, instance string, within scope) {
-	for name, encoded := range p.inputs.Published().Units() {
-		monitor, ok := parseMonitorUnit(name, instance)
-		if !ok || p.consent(monitor.GetNamespace()) != nil {
-			continue
-		}
-		if unit, err := metricsplan.Decode(encoded); err == nil && unit.InstanceID == within.instanceID && unit.Policy == p.policy(monitor, within) {
-			p.units[name] = encoded
-			result.Monitors++
+	p.inputs.Inputs, p.result.Changed = inputs, plan.Units{}
+	for i, s := range p.selections {
+		if !s.amend(&tree.Instances[i], monitors) {
+			return nil
 		}
 	}
+	return p.result
 }
 
-func (p *pass) include(result *InstanceResult, name string, self subject, outcome *memo) bool {
-	if outcome.err != nil {
-		result.reject(self, outcome.err, outcome.encoded != nil)
+func (p *pass) stillHolds(tree *hierarchy.Tree, inputs Inputs) bool {
+	sameInstance := func(s *selection, now hierarchy.Instance) bool {
+		return revisionOf(s.result.Instance) == revisionOf(now)
 	}
-	for _, note := range outcome.notes {
-		result.Notes = append(result.Notes, Note{UID: self.GetUID(), Subject: self.String(), Text: note})
+	return revisionOf(p.agent) == revisionOf(tree.Agent) && slices.EqualFunc(p.selections, tree.Instances, sameInstance) &&
+		dependencies{sources: p.shared, consent: p.inputs.consent}.hold(inputs)
+}
+
+// Users returns the monitors that were made from a source.
+func (c *Compiler) Users(ref Ref) []hierarchy.Key {
+	if c.last == nil {
+		return nil
 	}
-	if outcome.encoded == nil {
+	return slices.Collect(maps.Keys(c.last.users[ref]))
+}
+
+// Uses reports whether anything was made from a source.
+func (c *Compiler) Uses(ref Ref) bool {
+	if c.last == nil {
 		return false
 	}
-	p.units[name] = outcome.encoded
-	for _, need := range outcome.needs {
-		result.Needs[need] = true
-	}
-	return true
+	_, shared := c.last.shared[ref]
+	return shared || c.last.users[ref] != nil
 }
 
-func (r *InstanceResult) reject(self subject, err error, lastGoodRunning bool) {
-	r.Rejected = append(r.Rejected, Rejection{UID: self.GetUID(), Rejection: v1alpha1.Rejection{
-		Kind: self.kind, Namespace: self.GetNamespace(), Name: self.GetName(), Generation: self.GetGeneration(),
-		Part: self.part, Message: err.Error(), LastGoodRunning: lastGoodRunning,
-	}})
+// setUnit removes the unit if it is nil.
+func (p *pass) setUnit(name string, encoded []byte) {
+	if p.result.Units[name] = encoded; encoded == nil {
+		delete(p.result.Units, name)
+	}
+	if p.result.Changed != nil {
+		p.result.Changed[name] = encoded
+	}
 }

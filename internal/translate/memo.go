@@ -10,8 +10,8 @@ import (
 
 // memo is the outcome for one unit, with all that it depends on.
 type memo struct {
-	stamp   stamp
-	sources map[Ref]string
+	stamp stamp
+	dependencies
 
 	encoded json.RawMessage // Nil if nothing runs.
 	// scope, jobs and needs describe the unit that runs, which may be the last good one.
@@ -24,8 +24,9 @@ type memo struct {
 
 // stamp identifies a version of an object, and of the agent whose rules it was read under.
 type stamp struct {
-	object, agent revision
-	scope         scope
+	object revision
+	agent  string
+	scope  scope
 }
 
 type revision struct {
@@ -39,33 +40,23 @@ func revisionOf(object metav1.Object) revision {
 
 // translate returns the remembered outcome for a unit, or fills the unit in anew.
 func (p *pass) translate(name string, self subject, within scope, fill func(*reader, *metricsplan.Unit)) *memo {
-	now := stamp{object: revisionOf(self), agent: revisionOf(p.agent), scope: within}
-	if old := p.previous[name]; old != nil && old.stamp == now && p.unchanged(old.sources) {
-		p.memos[name] = old
+	now := stamp{object: revisionOf(self), agent: p.agentStamp, scope: within}
+	if old := p.previous[name]; old != nil && old.stamp == now && old.hold(p.inputs) {
 		return old
 	}
 
-	r := newReader(p.inputs, p.agent, self.GetNamespace(), p.trust(self.GetNamespace()))
+	inputs := &recorder{Inputs: p.inputs}
+	r := newReader(inputs, p.agent, self.GetNamespace(), p.trust(self.GetNamespace()))
 	unit := &metricsplan.Unit{UID: self.GetUID(), Policy: p.policy(self, within), Trusted: r.trust.trusted, InstanceID: within.instanceID}
 	fill(r, unit)
-	outcome := &memo{stamp: now, sources: r.sources, notes: r.notes}
+	outcome := &memo{stamp: now, dependencies: inputs.dependencies, notes: r.notes}
 	if outcome.encoded, outcome.err = r.encode(unit); outcome.err != nil {
 		outcome.encoded, unit = p.lastGood(name, unit)
 	}
 	if unit != nil {
-		outcome.describe(unit, r)
+		outcome.describe(unit)
 	}
-	p.memos[name] = outcome
 	return outcome
-}
-
-func (p *pass) unchanged(sources map[Ref]string) bool {
-	for ref, version := range sources {
-		if p.inputs.Lookup(ref).Version != version {
-			return false
-		}
-	}
-	return true
 }
 
 // lastGood returns the published unit if it may stand in for a rejected one. It may not once the
@@ -80,19 +71,19 @@ func (p *pass) lastGood(name string, rejected *metricsplan.Unit) (json.RawMessag
 	return encoded, unit
 }
 
-func (m *memo) describe(unit *metricsplan.Unit, r *reader) {
+func (m *memo) describe(unit *metricsplan.Unit) {
 	if unit.Instance != nil {
 		m.scope = scopeOf(unit)
 	}
 	for _, job := range unit.Jobs {
 		m.jobs = append(m.jobs, job.Name)
-		if d := job.Discovery; d != nil {
+		for _, d := range job.Queries() {
 			for _, namespace := range d.Scopes() {
 				m.needs = append(m.needs, Need{Role: d.Role, Namespace: namespace, NodeMetadata: d.NodeMetadata, Trusted: unit.Trusted})
 			}
 		}
 	}
 	if unit.Additional != nil {
-		m.jobs, _ = r.additionalJobs(unit.Additional) // Its faults have been reported.
+		m.jobs = unit.Additional.Names
 	}
 }

@@ -24,11 +24,12 @@ type Options struct {
 	TenantFilePaths []string
 }
 
-// Inputs is what a translation needs to know besides the tree.
+// Inputs is what a translation needs to know besides the tree. It is asked from several goroutines.
 type Inputs interface {
-	// Lookup returns a Secret or ConfigMap. It is called on every pass, for all that the tree uses.
+	// Lookup returns a Secret or ConfigMap. Compile calls it for all that the tree uses.
 	Lookup(Ref) Source
-	// MaySelectFrom reports whether the agent's ServiceAccount may list pods in a namespace.
+	// MaySelectFrom reports whether the agent's ServiceAccount may list pods in a namespace, or
+	// with "" in all.
 	MaySelectFrom(namespace string) bool
 	// Published returns the running plan.
 	Published() *plan.Edition
@@ -61,7 +62,9 @@ type Source struct {
 // Result is the translation of a tree.
 type Result struct {
 	// Units is the plan, but for its settings.
-	Units     plan.Units
+	Units plan.Units
+	// Changed is set by Amend alone. It holds the units that may differ, with nil for a removed one.
+	Changed   plan.Units
 	APIServer *metricsplan.APIServer
 	// Notes are about the agent itself.
 	Notes []string

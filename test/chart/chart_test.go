@@ -144,6 +144,13 @@ func TestNamespacesConfineThePermissions(t *testing.T) {
 	require.ElementsMatch(t, []string{"namespaces", "subjectaccessreviews", "clusterroles", "clusterrolebindings", "storageclasses", "persistentvolumes"}, clusterWide)
 }
 
+func TestRolesAloneCanBeEnough(t *testing.T) {
+	confined := render(t, "--set=namespaces={red,blue},rbac.clusterWide=false")
+	assert.Empty(t, confined.ofKind("ClusterRole", "ClusterRoleBinding"))
+	assert.Contains(t, confined.pod().Spec.Containers[0].Args, "-cluster-wide=false")
+	assert.ElementsMatch(t, []string{"red", "blue"}, confined.reach()["localsubjectaccessreviews"])
+}
+
 func TestNoRuleIsAWildcardOrEscalates(t *testing.T) {
 	roles := render(t, "--set=kubeletService.enabled=true").ofKind("Role", "ClusterRole")
 	require.NotEmpty(t, roles)
@@ -182,6 +189,8 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"namespaces={Not_A_Name}":      "namespaces",
 		"log.level=loud":               "level",
 		"kubeletService.ports.a=70000": "ports",
+		"rbac.clusterWide=false":       "needs namespaces",
+		"rbac.clusterWide=false,namespaces={red},kubeletService.enabled=true": "only a ClusterRole",
 	} {
 		_, messages, err := helmTemplate(t, "--set="+value)
 		assert.Error(t, err, value)

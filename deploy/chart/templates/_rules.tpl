@@ -34,6 +34,15 @@
 - apiGroups: [""]
   resources: [pods, events]
   verbs: [list, watch, create]
+{{- if not .Values.rbac.clusterWide }}
+# In a Role, these reach only its own namespace.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
+- apiGroups: [authorization.k8s.io]
+  resources: [localsubjectaccessreviews]
+  verbs: [create]
+{{- end }}
 {{- end }}
 
 {{/* To match namespace selectors, and to follow what each agent's ServiceAccount may do. */}}
@@ -64,9 +73,6 @@
   resources: [leases]
   resourceNames: [gleaner-operator]
   verbs: [get, update]
-- apiGroups: [""]
-  resources: [events]
-  verbs: [create, patch]
 {{- end }}
 
 {{- define "gleaner.rules.kubelet-nodes" }}

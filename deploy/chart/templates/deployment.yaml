@@ -35,6 +35,7 @@ spec:
               "log.level" .Values.log.level
               "log.format" .Values.log.format
               "namespace" (join "," .Values.namespaces)
+              "cluster-wide" (ternary "" "false" .Values.rbac.clusterWide)
               "agent-selector" .Values.agentSelector
               "labels" (include "gleaner.pairs" .Values.generatedLabels)
               "trusted-namespaces" (join "," .Values.trustedNamespaces)

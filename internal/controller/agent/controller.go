@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -29,6 +30,8 @@ import (
 type Options struct {
 	// Namespaces are the only ones watched. Empty is all.
 	Namespaces []string
+	// UnderRoles keeps the operator to what Roles in those namespaces can grant.
+	UnderRoles bool
 	// Selector picks the agents to run. Nil is all.
 	Selector  labels.Selector
 	Translate translate.Options
@@ -47,10 +50,11 @@ func (o Options) Configure(options *manager.Options) error {
 	options.Cache = cache.Options{
 		DefaultTransform: strip,
 		ByObject: map[client.Object]cache.ByObject{
-			&v1alpha1.GrafanaAgent{}: {Label: o.Selector},
-			&appsv1.StatefulSet{}:    onlyGenerated,
-			&corev1.Service{}:        onlyGenerated,
-			&corev1.Pod{}:            onlyGenerated,
+			&v1alpha1.GrafanaAgent{}:        {Label: o.Selector},
+			&appsv1.StatefulSet{}:           onlyGenerated,
+			&corev1.Service{}:               onlyGenerated,
+			&corev1.Pod{}:                   onlyGenerated,
+			&corev1.PersistentVolumeClaim{}: onlyGenerated,
 		},
 	}
 	for _, namespace := range o.Namespaces {
@@ -86,11 +90,17 @@ func strip(cached any) (any, error) {
 // Add adds the controllers of agents and instances to a manager made with Configure.
 func Add(ctx context.Context, mgr manager.Manager, options Options) error {
 	r := &reconciler{
-		options:  options,
-		client:   client.WithFieldOwner(mgr.GetClient(), kube.FieldManager),
-		live:     mgr.GetAPIReader(),
-		reviewer: &kube.Reviewer{Client: mgr.GetClient()},
-		monitors: &monitorKinds{cache: mgr.GetCache(), mapper: mgr.GetRESTMapper()},
+		options:    options,
+		client:     client.WithFieldOwner(mgr.GetClient(), kube.FieldManager),
+		live:       mgr.GetAPIReader(),
+		reviewer:   &kube.Reviewer{Client: mgr.GetClient()},
+		monitors:   &monitorKinds{cache: mgr.GetCache(), mapper: mgr.GetRESTMapper()},
+		strays:     strays{started: time.Now()},
+		namespaces: watchedNamespaces{mgr.GetCache()},
+	}
+	if options.UnderRoles {
+		r.namespaces = &polledNamespaces{live: r.live, names: options.Namespaces}
+		r.reviewer.Namespaces = options.Namespaces
 	}
 	if err := indexOwned(ctx, mgr.GetFieldIndexer()); err != nil {
 		return fmt.Errorf("index generated objects: %w", err)

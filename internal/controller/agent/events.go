@@ -21,7 +21,7 @@ import (
 const maxEventsPerPass = 50
 
 // warn puts an Event on the agent and on each rejected object, when the fault is new.
-func (p *pass) warn(ctx context.Context, reconciled metav1.Condition) {
+func (p *pass) warn(ctx context.Context, reconciled metav1.Condition, selection v1alpha1.Selection) {
 	old := meta.FindStatusCondition(p.agent.Status.Conditions, reconciled.Type)
 	if reconciled.Status == metav1.ConditionFalse && (old == nil || old.Message != kube.Shorten(reconciled.Message)) {
 		p.record(ctx, corev1.ObjectReference{
@@ -33,11 +33,13 @@ func (p *pass) warn(ctx context.Context, reconciled metav1.Condition) {
 		return
 	}
 
+	// Status lists only the first. If those and the count are as they were, so is the rest taken to be.
+	restartedAsItWas := p.warned == nil && selection.RejectedCount == p.agent.Status.RejectedCount && slices.Equal(selection.Rejected, p.agent.Status.Rejected)
 	warned, budget := map[translate.Rejection]bool{}, maxEventsPerPass
 	for _, instance := range p.result.Instances {
 		for _, rejection := range instance.Rejected {
 			switch {
-			case warned[rejection] || p.hasWarned(rejection):
+			case restartedAsItWas || warned[rejection] || p.hasWarned(rejection):
 			case budget == 0:
 				p.lookAgainIn(time.Second)
 				continue

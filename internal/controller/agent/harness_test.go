@@ -159,6 +159,8 @@ func (w *world) eventually(check func(*assert.CollectT)) {
 	require.EventuallyWithT(w, check, patience, tick)
 }
 
+func (w *world) inHome() client.ListOption { return client.InNamespace(w.home) }
+
 func (w *world) get(t require.TestingT, name string, into client.Object) {
 	require.NoError(t, w.client.Get(w.Context(), types.NamespacedName{Namespace: w.home, Name: name}, into))
 }
@@ -235,7 +237,8 @@ func (w *world) runPods(name string) *appsv1.StatefulSet {
 // collector follows the plan as a pod does: with the mounted key, and its ServiceAccount's rights.
 type collector struct {
 	*world
-	units atomic.Pointer[plan.Units]
+	units    atomic.Pointer[plan.Units]
+	revision atomic.Value
 	// fewest is the smallest number of units in any plan since it was last set.
 	fewest atomic.Int64
 }
@@ -252,7 +255,8 @@ func (w *world) collector() *collector {
 	c.units.Store(&plan.Units{})
 	var running sync.WaitGroup
 	running.Go(func() {
-		follower.Run(w.Context(), func(units plan.Units, _ string) {
+		follower.Run(w.Context(), func(units plan.Units, revision string) {
+			c.revision.Store(revision)
 			c.fewest.Store(min(c.fewest.Load(), int64(len(units))))
 			c.units.Store(&units)
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/translate"
 )
@@ -55,7 +57,7 @@ func (p *pass) reportToInstances(ctx context.Context, agentState ...metav1.Condi
 		}
 		reported[result.Instance.UID] = true
 		errs = append(errs, p.setReport(ctx, result.Instance, self, func(report *v1alpha1.AgentReport) {
-			fillReport(report, result, permitted, append(slices.Clone(agentState), essential))
+			p.fillReport(report, result, permitted, append(slices.Clone(agentState), essential))
 		}))
 	}
 	return errors.Join(append(errs, p.amendReports(ctx, self, reported, nil))...)
@@ -69,16 +71,26 @@ func (p *pass) reportStandstill(ctx context.Context, cause metav1.Condition) err
 	})
 }
 
-func fillReport(report *v1alpha1.AgentReport, result translate.InstanceResult, permitted metav1.Condition, readiness []metav1.Condition) {
-	report.ObservedGeneration = result.Instance.Generation
+// notesOn spells out no more notes than status shows, as every monitor may have one.
+func (p *pass) notesOn(result translate.InstanceResult) []string {
 	var notes []string
+	for _, kind := range hierarchy.MonitorKinds {
+		if !p.monitors.has(kind) && hierarchy.Selects(result.Instance, kind.Name) {
+			notes = append(notes, fmt.Sprintf("it selects %[1]ss, and the cluster has no %[1]s CRD: install it", kind.Name))
+		}
+	}
 	for _, note := range result.Notes {
-		if note.UID != result.Instance.UID {
+		if note.UID != result.Instance.UID && len(notes) < maxListed {
 			note.Text = note.Subject + ": " + note.Text
 		}
 		notes = append(notes, note.Text)
 	}
-	report.Selection, report.Notes = selectionOf(result), kube.FirstLines(notes, maxListed)
+	return kube.FirstLines(notes, maxListed)
+}
+
+func (p *pass) fillReport(report *v1alpha1.AgentReport, result translate.InstanceResult, permitted metav1.Condition, readiness []metav1.Condition) {
+	report.ObservedGeneration = result.Instance.Generation
+	report.Selection, report.Notes = selectionOf(result), p.notesOn(result)
 	if len(report.Rejected) > 0 && report.Rejected[0].Kind == v1alpha1.MetricsInstanceKind && report.Rejected[0].Part == "" {
 		readiness = slices.Insert(readiness, 0, kube.False(v1alpha1.ConditionReady, reasonRejected, describe(report.Rejected[0])))
 	}

@@ -11,10 +11,11 @@ import (
 )
 
 var (
-	readyGauge     = agentGauge("ready", "1 if the agent's Ready condition is true.")
-	monitorsGauge  = agentGauge("monitors", "Monitors that the agent runs.")
-	rejectedGauge  = agentGauge("rejected_objects", "Objects that the agent selects and that were rejected.")
-	planBytesGauge = agentGauge("plan_bytes", "Size of the agent's plan as stored.")
+	readyGauge      = agentGauge("ready", "1 if the agent's Ready condition is true.")
+	monitorsGauge   = agentGauge("monitors", "Monitors that the agent runs.")
+	rejectedGauge   = agentGauge("rejected_objects", "Objects that the agent selects and that were rejected.")
+	unselectedGauge = agentGauge("unselected_monitors", "Monitors within the agent's reach that no instance selects.")
+	planBytesGauge  = agentGauge("plan_bytes", "Size of the agent's plan as stored.")
 )
 
 func agentGauge(name, help string) *prometheus.GaugeVec {
@@ -34,13 +35,14 @@ func (p *pass) measure(status *v1alpha1.GrafanaAgentStatus) {
 	}
 	for gauge, value := range map[*prometheus.GaugeVec]int{
 		readyGauge: ready, monitorsGauge: int(status.Monitors), rejectedGauge: int(status.RejectedCount), planBytesGauge: planBytes,
+		unselectedGauge: int(status.UnselectedCount),
 	} {
 		gauge.WithLabelValues(p.agent.Namespace, p.agent.Name).Set(float64(value))
 	}
 }
 
 func forgetMeasures(agent types.NamespacedName) {
-	for _, gauge := range []*prometheus.GaugeVec{readyGauge, monitorsGauge, rejectedGauge, planBytesGauge} {
+	for _, gauge := range []*prometheus.GaugeVec{readyGauge, monitorsGauge, rejectedGauge, unselectedGauge, planBytesGauge} {
 		gauge.DeleteLabelValues(agent.Namespace, agent.Name)
 	}
 }

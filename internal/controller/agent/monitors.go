@@ -3,17 +3,20 @@ package agent
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"gleaner.dev/gleaner/internal/hierarchy"
@@ -29,9 +32,13 @@ type monitorKinds struct {
 	installed sync.Map // Of kind names.
 }
 
+// monitorHandler is told of the versions of a monitor that changed, and whether its labels or its
+// existence did. It returns the agents to wake.
+type monitorHandler func(selectionMayChange bool, versions ...hierarchy.Selected) []reconcile.Request
+
 // source settles which kinds exist before the first pass, as a kind wrongly taken for missing would
 // empty the plan.
-func (m *monitorKinds) source(onChange handler.EventHandler) source.Source {
+func (m *monitorKinds) source(onChange monitorHandler) source.Source {
 	return source.Func(func(ctx context.Context, q queue) error {
 		for _, kind := range hierarchy.MonitorKinds {
 			err := m.watch(ctx, kind, onChange, q)
@@ -46,26 +53,74 @@ func (m *monitorKinds) source(onChange handler.EventHandler) source.Source {
 	})
 }
 
-func (m *monitorKinds) await(ctx context.Context, kind hierarchy.MonitorKind, onChange handler.EventHandler, q queue) {
+func (m *monitorKinds) await(ctx context.Context, kind hierarchy.MonitorKind, onChange monitorHandler, q queue) {
 	// Fails only when the operator stops.
 	_ = wait.PollUntilContextCancel(ctx, crdPoll, false, func(context.Context) (bool, error) {
 		return m.watch(ctx, kind, onChange, q) == nil, nil
 	})
-	onChange.Generic(ctx, event.GenericEvent{Object: kind.NewObject()}, q)
 }
 
-func (m *monitorKinds) watch(ctx context.Context, kind hierarchy.MonitorKind, onChange handler.EventHandler, q queue) error {
+func (m *monitorKinds) watch(ctx context.Context, kind hierarchy.MonitorKind, onChange monitorHandler, q queue) error {
 	gvk := kind.GVK()
 	if _, err := m.mapper.RESTMapping(gvk.GroupKind(), gvk.Version); err != nil {
 		return err
 	}
 	m.installed.Store(kind.Name, true)
-	changed := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.LabelChangedPredicate{}, recreated)
-	return source.Kind[client.Object](m.cache, kind.NewObject(), onChange, changed).Start(ctx, q)
+	events := source.Kind[client.Object](m.cache, kind.NewObject(), monitorEvents(kind, onChange))
+	if err := events.Start(ctx, q); err != nil {
+		return err
+	}
+	// One call covers the first list, and whatever changed before the handler was in place.
+	go func() {
+		if events.WaitForSync(ctx) == nil {
+			enqueue(q, onChange(true))
+		}
+	}()
+	return nil
 }
 
-// recreated passes the single update that stands for a deletion and a creation after a relist.
-var recreated = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() }}
+func monitorEvents(kind hierarchy.MonitorKind, onChange monitorHandler) handler.EventHandler {
+	version := func(object client.Object) hierarchy.Selected {
+		return hierarchy.Selected{Kind: kind.Name, Monitor: object.(hierarchy.MonitorObject).AsMonitor()}
+	}
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) {
+			if !e.IsInInitialList {
+				enqueue(q, onChange(true, version(e.Object)))
+			}
+		},
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+			another := e.ObjectOld.GetUID() != e.ObjectNew.GetUID() || !maps.Equal(e.ObjectOld.GetLabels(), e.ObjectNew.GetLabels())
+			if another || specChanged(e) {
+				enqueue(q, onChange(another, version(e.ObjectOld), version(e.ObjectNew)))
+			}
+		},
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { enqueue(q, onChange(true, version(e.Object))) },
+	}
+}
+
+func (m *monitorKinds) has(kind hierarchy.MonitorKind) bool {
+	_, installed := m.installed.Load(kind.Name)
+	return installed
+}
+
+// get returns the cached monitors, with nil for each that is gone. They must not be modified.
+func (m *monitorKinds) get(ctx context.Context, keys sets.Set[hierarchy.Key]) (map[hierarchy.Key]*hierarchy.Monitor, error) {
+	monitors := make(map[hierarchy.Key]*hierarchy.Monitor, len(keys))
+	for key := range keys {
+		kind, _ := hierarchy.KindNamed(key.Kind)
+		object := kind.NewObject()
+		switch err := m.cache.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: key.Name}, object, client.UnsafeDisableDeepCopy); {
+		case err == nil:
+			monitors[key] = object.AsMonitor()
+		case apierrors.IsNotFound(err):
+			monitors[key] = nil
+		default:
+			return nil, err
+		}
+	}
+	return monitors, nil
+}
 
 // list returns the cached monitors of each installed kind. They must not be modified.
 func (m *monitorKinds) list(ctx context.Context) (map[string][]*hierarchy.Monitor, error) {
@@ -74,7 +129,7 @@ func (m *monitorKinds) list(ctx context.Context) (map[string][]*hierarchy.Monito
 	defer cancel()
 	monitors := map[string][]*hierarchy.Monitor{}
 	for _, kind := range hierarchy.MonitorKinds {
-		if _, installed := m.installed.Load(kind.Name); !installed {
+		if !m.has(kind) {
 			continue
 		}
 		list := kind.NewList()

@@ -85,6 +85,9 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 	}
 	missing := map[string][]string{} // Resources, by where they are needed.
 	require := func(resource schema.GroupResource, namespace string) error {
+		if !p.reviewer.CanAsk(namespace) {
+			return nil
+		}
 		allowed, err := p.mayWatch(ctx, resource, namespace)
 		where := "namespace " + namespace
 		if namespace == metav1.NamespaceAll {
@@ -96,7 +99,7 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 		return err
 	}
 	for need := range needs {
-		if _, exists := p.namespaces[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
+		if _, exists := p.namespaceLabels[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
 			continue
 		}
 		for _, resource := range watchedBy[need.Role] {
@@ -109,6 +112,10 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 				return metav1.Condition{}, err
 			}
 		}
+	}
+	if len(missing) == 0 && !p.reviewer.CanAsk(metav1.NamespaceAll) {
+		return kube.True(v1alpha1.ConditionPermitted, "Permitted",
+			"the ServiceAccount may discover all that the monitors name in the operator's namespaces; the operator cannot see beyond those"), nil
 	}
 	if len(missing) == 0 {
 		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may discover all that the monitors name"), nil

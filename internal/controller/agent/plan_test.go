@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +14,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
-	"gleaner.dev/gleaner/internal/testenv"
 )
 
 func init() {
@@ -70,17 +68,24 @@ func (w *world) settle() *collector {
 	return c
 }
 
+// edit returns once status has the edit too, which is its last write.
 func (c *collector) edit(path string) {
 	c.Helper()
 	c.apply(monitorWith("HOME", "other", "path: "+path))
 	c.await(func(t *assert.CollectT, v view) { assert.Equal(t, path, v.jobs["serviceMonitor/HOME/other/0"].Path) })
+	await(c.world, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
+		assert.Equal(t, c.revision.Load(), agent.Status.PlanRevision)
+	})
 }
 
-func (w *world) assertOnlyBucketWrites(writes []string, count int) {
+// assertOnlyBucketWrites allows each edit one write to a bucket, and one to the agent's status.
+func (w *world) assertOnlyBucketWrites(writes []string, edits int) {
 	w.Helper()
-	require.Len(w, writes, count, "%q", writes)
-	assert.Len(w, slices.Compact(writes), 1)
-	assert.Regexp(w, `^PATCH .*/secrets/main-plan-\d-of-4$`, writes[0])
+	require.Len(w, writes, 2*edits, "%q", writes)
+	for edit := range slices.Chunk(writes, 2) {
+		assert.Regexp(w, `^PATCH .*/secrets/main-plan-\d-of-4$`, edit[0])
+		assert.Regexp(w, `^PATCH .*/grafanaagents/main/status$`, edit[1])
+	}
 }
 
 func editWritesOneBucket(w *world) {
@@ -108,23 +113,4 @@ func restartWritesNothing(w *world) {
 	c.edit("/three")
 	_, writes := w.takeRequests()
 	w.assertOnlyBucketWrites(writes, 1)
-}
-
-// BenchmarkEdit times a monitor's edit until a collector has it, among a number of others.
-func BenchmarkEdit(b *testing.B) {
-	server := testenv.Start(b, "deploy/crds", "deploy/crds/prometheus")
-	for _, monitors := range []int{500, 5000} {
-		b.Run(fmt.Sprint("monitors=", monitors), func(b *testing.B) {
-			w := newWorld(b, server)
-			for i := range monitors {
-				w.apply(monitorWith("HOME", fmt.Sprint("app-", i), ""))
-			}
-			c := w.settle()
-			for i := 0; b.Loop(); i++ {
-				before := c.units.Load()
-				w.apply(monitorWith("HOME", "other", fmt.Sprint("path: /", i)))
-				require.Eventually(b, func() bool { return c.units.Load() != before }, patience, tick/20)
-			}
-		})
-	}
 }

@@ -44,8 +44,12 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 	if err != nil {
 		return err
 	}
-	p.result.Units[metricsplan.SettingsUnit] = settings
-	next := p.published.Next(p.result.Units)
+	units, edit := p.result.Units, p.published.Next
+	if p.result.Changed != nil {
+		units, edit = p.result.Changed, p.published.With
+	}
+	units[metricsplan.SettingsUnit] = settings
+	next := edit(units)
 
 	build := workload.ForPlan(p.agent, p.workloadOptions)
 	// Collectors may read both layouts until the index has switched from one to the other.
@@ -60,6 +64,6 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 	if err := p.applyAll(ctx, objects...); err != nil {
 		return err
 	}
-	p.published = next
+	p.published, p.amendable = next, true
 	return p.prune(ctx, func(kind string) bool { return kind == "Secret" })
 }

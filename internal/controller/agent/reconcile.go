@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
-	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
@@ -27,12 +25,14 @@ import (
 const openShiftGroups = "openshift.io/sa.scc.supplemental-groups"
 
 type reconciler struct {
-	options  Options
-	client   client.Client
-	live     client.Reader
-	reviewer *kube.Reviewer
-	monitors *monitorKinds
-	states   states
+	options    Options
+	client     client.Client
+	live       client.Reader
+	reviewer   *kube.Reviewer
+	monitors   *monitorKinds
+	namespaces namespaces
+	states     states
+	strays     strays
 }
 
 // pass is one reconciliation of one agent.
@@ -42,11 +42,13 @@ type pass struct {
 	agent           *v1alpha1.GrafanaAgent
 	workloadOptions workload.Options
 	owned           owned
-	namespaces      map[string]labels.Set
+	namespaceLabels map[string]labels.Set
 
 	// What the pass found, for status. Result is nil if it did not get that far.
 	result *translate.Result
 	notes  []string
+	// consent holds the answer for each namespace that the agent selects from.
+	consent map[string]bool
 	// shards holds each wanted StatefulSet as applied, by name. It is nil if applying them failed
 	// or was not tried.
 	shards map[string]kube.Applied
@@ -73,10 +75,20 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 			applier:  kube.Applier{Client: r.client, Live: r.live, MayAdopt: mayAdopt(agent.Name)},
 		}
 	})
+	if p.yielded {
+		return reconcile.Result{}, nil
+	}
+	// A cache that has yet to see the last status would bring a second write, only to be refused.
+	if p.reported != nil {
+		if order, _ := resourceversion.CompareResourceVersion(agent.ResourceVersion, p.reported.ResourceVersion); order < 0 {
+			p.agent = p.reported
+		}
+	}
 	err := p.loadOwned(ctx)
-	if err == nil && !agent.Spec.Paused {
+	if err == nil && !p.agent.Spec.Paused {
 		err = p.converge(ctx)
 	}
+	p.yielded = errors.Is(err, kube.ErrRival)
 	reportErr := p.report(ctx, err)
 	if _, invalid := errors.AsType[invalidSpec](err); invalid {
 		err = nil
@@ -101,6 +113,7 @@ func (p *pass) converge(ctx context.Context) error {
 		return err
 	}
 	p.lastValid = p.agent
+	p.workloadOptions.PlatformAssignsGroup = p.namespaces.get(ctx, p.agent.Namespace).Annotations[openShiftGroups] != ""
 	metrics, buildErr := workload.BuildMetrics(p.agent, p.workloadOptions)
 	if buildErr != nil {
 		buildErr = invalidSpec{buildErr}
@@ -111,7 +124,7 @@ func (p *pass) converge(ctx context.Context) error {
 		if buildErr != nil {
 			return buildErr
 		}
-		p.published = nil
+		p.published, p.amendable = plan.Empty(plan.NameFor(p.agent.Name), p.published.Key()), true
 		return p.prune(ctx, func(string) bool { return true })
 	}
 
@@ -136,96 +149,3 @@ func (p *pass) keepPlanMoving(ctx context.Context) {
 		p.lookAgainIn(maxRetryDelay / 4)
 	}
 }
-
-func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) error {
-	objects, err := p.candidates(ctx)
-	if err != nil {
-		return err
-	}
-	tree, err := hierarchy.Resolve(agent, objects)
-	if err != nil {
-		return invalidSpec{err}
-	}
-	if p.published == nil {
-		if p.published, err = p.loadPlan(ctx); err != nil {
-			return err
-		}
-	}
-
-	inputs := &inputs{pass: p, ctx: ctx, consent: map[string]bool{}}
-	result, err := p.compiler.Compile(tree, inputs)
-	if p.sources.sweep() {
-		p.lookAgainIn(maxRetryDelay / 4)
-	}
-	if inputs.err != nil {
-		return inputs.err
-	}
-	if err != nil {
-		return invalidSpec{err}
-	}
-	p.result, p.notes = result, result.Notes
-	noteMissingKinds(result, objects)
-	return nil
-}
-
-func (p *pass) candidates(ctx context.Context) (hierarchy.Objects, error) {
-	objects := hierarchy.Objects{NamespaceLabels: map[string]labels.Set{}}
-	var instances v1alpha1.MetricsInstanceList
-	var namespaces corev1.NamespaceList
-	err := errors.Join(p.client.List(ctx, &instances, client.UnsafeDisableDeepCopy), p.client.List(ctx, &namespaces, client.UnsafeDisableDeepCopy))
-	if err != nil {
-		return objects, err
-	}
-	for i := range instances.Items {
-		objects.Instances = append(objects.Instances, &instances.Items[i])
-	}
-	for i := range namespaces.Items {
-		namespace := &namespaces.Items[i]
-		objects.NamespaceLabels[namespace.Name] = namespace.Labels
-		if namespace.Name == p.agent.Namespace {
-			p.workloadOptions.PlatformAssignsGroup = namespace.Annotations[openShiftGroups] != ""
-		}
-	}
-	p.namespaces = objects.NamespaceLabels
-	objects.Monitors, err = p.monitors.list(ctx)
-	return objects, err
-}
-
-func noteMissingKinds(result *translate.Result, objects hierarchy.Objects) {
-	for i := range result.Instances {
-		instance := &result.Instances[i]
-		for _, kind := range hierarchy.MonitorKinds {
-			if _, installed := objects.Monitors[kind.Name]; !installed && hierarchy.Selects(instance.Instance, kind.Name) {
-				instance.Notes = append(instance.Notes, translate.Note{
-					UID: instance.Instance.UID, Text: fmt.Sprintf("it selects %[1]ss, and the cluster has no %[1]s CRD: install it", kind.Name),
-				})
-			}
-		}
-	}
-}
-
-// inputs answers the translator's questions during one pass.
-type inputs struct {
-	*pass
-	ctx     context.Context
-	consent map[string]bool
-	// err is the first question that could not be answered. The translation is then void.
-	err error
-}
-
-func (i *inputs) Lookup(ref translate.Ref) translate.Source {
-	return i.sources.lookup(i.ctx, i.client, i.live, ref)
-}
-
-func (i *inputs) MaySelectFrom(namespace string) bool {
-	allowed, known := i.consent[namespace]
-	if !known && i.err == nil {
-		if allowed, i.err = i.consents(i.ctx, namespace); !allowed {
-			i.lookAgainIn(kube.DeniedFor)
-		}
-		i.consent[namespace] = allowed
-	}
-	return allowed
-}
-
-func (i *inputs) Published() *plan.Edition { return i.published }

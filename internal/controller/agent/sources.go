@@ -2,11 +2,11 @@ package agent
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/internal/translate"
@@ -20,6 +20,8 @@ type sources struct {
 }
 
 type sourceEntry struct {
+	// mu is held through a fetch, for which the source's other users wait.
+	mu     sync.Mutex
 	source translate.Source
 	// cachedVersion is what the cache showed before source was fetched.
 	cachedVersion string
@@ -47,14 +49,18 @@ func (s *sources) entry(ref translate.Ref) *sourceEntry {
 	return s.entries[ref]
 }
 
-// sweep ends a pass. It forgets what the pass did not use, and reports whether a fetch failed.
-func (s *sources) sweep() (failed bool) {
+// sweep ends a pass. It forgets what is no longer used, and returns what could not be fetched.
+func (s *sources) sweep(stillUsed func(translate.Ref) bool) (failed sets.Set[translate.Ref]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.entries, func(_ translate.Ref, entry *sourceEntry) bool { return !entry.used })
-	for _, entry := range s.entries {
+	failed = sets.New[translate.Ref]()
+	for ref, entry := range s.entries {
+		if !entry.used && !stillUsed(ref) {
+			delete(s.entries, ref)
+		} else if !entry.fetched {
+			failed.Insert(ref)
+		}
 		entry.used = false
-		failed = failed || !entry.fetched
 	}
 	return failed
 }
@@ -62,6 +68,8 @@ func (s *sources) sweep() (failed bool) {
 // lookup gives one answer throughout a pass.
 func (s *sources) lookup(ctx context.Context, cached, live client.Reader, ref translate.Ref) translate.Source {
 	entry := s.entry(ref)
+	entry.mu.Lock()
+	defer entry.mu.Unlock()
 	if entry.used {
 		return entry.source
 	}

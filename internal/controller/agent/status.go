@@ -28,6 +28,12 @@ func (p *pass) report(ctx context.Context, failure error) error {
 	status.ObservedGeneration = p.agent.Generation
 	p.describeShards(status)
 
+	if p.published != nil {
+		if status.PlanRevision = ""; p.published.Whole() {
+			status.PlanRevision = p.published.Revision()
+		}
+	}
+
 	reconciled, available := p.reconciled(failure), p.available(ctx)
 	kube.SetConditions(&status.Conditions, p.agent.Generation, reconciled, available)
 	readiness := []metav1.Condition{reconciled, available}
@@ -38,16 +44,20 @@ func (p *pass) report(ctx context.Context, failure error) error {
 			return err
 		}
 		readiness = []metav1.Condition{reconciled, p.hasInstances(), available, permitted}
-		err = p.reportToInstances(ctx, reconciled, available)
+		err = errors.Join(p.reportToInstances(ctx, reconciled, available), p.reportStrays(ctx, status))
 	} else {
 		err = p.reportStandstill(ctx, reconciled)
 	}
 	kube.SetConditions(&status.Conditions, p.agent.Generation,
 		kube.Summary(kube.True(v1alpha1.ConditionReady, "Collecting", "the collectors are running"), readiness...))
 
-	p.warn(ctx, reconciled)
+	p.warn(ctx, reconciled, status.Selection)
 	p.measure(status)
-	return errors.Join(err, p.patchStatus(ctx, p.agent, updated))
+	err = errors.Join(err, p.patchStatus(ctx, p.agent, updated))
+	if updated.ResourceVersion != p.agent.ResourceVersion {
+		p.reported = updated
+	}
+	return err
 }
 
 func (p *pass) reconciled(failure error) metav1.Condition {
@@ -60,6 +70,8 @@ func (p *pass) reconciled(failure error) metav1.Condition {
 		}
 	case invalid:
 		return kube.False(v1alpha1.ConditionReconciled, "InvalidSpec", failure.Error())
+	case p.yielded:
+		return kube.False(v1alpha1.ConditionReconciled, "AnotherOperator", failure.Error())
 	case failure != nil:
 		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", p.failure.hold(p.agent.Generation, kube.Steady(failure)))
 	default:

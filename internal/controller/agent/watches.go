@@ -2,24 +2,26 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -39,7 +41,6 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 // watch takes changes to status too: after a conflict or a stale read, one of those is what brings
 // the next pass.
 func (r *reconciler) watch(mgr manager.Manager) error {
-	everyAgent := handler.EnqueueRequestsFromMapFunc(r.everyAgent)
 	b := builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.GrafanaAgent{}).
 		WithOptions(controller.Options{
@@ -48,35 +49,87 @@ func (r *reconciler) watch(mgr manager.Manager) error {
 		}).
 		Owns(&appsv1.StatefulSet{}).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
-		Watches(&v1alpha1.MetricsInstance{}, handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance)).
-		Watches(&corev1.Namespace{}, everyAgent, builder.WithPredicates(predicate.LabelChangedPredicate{})).
+		Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
+		Watches(&v1alpha1.MetricsInstance{}, handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors())).
+		WatchesRawSource(r.namespaces.source(r.onNamespaceChange)).
 		WatchesMetadata(&corev1.Secret{}, r.usersOf(translate.SecretKind)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.usersOf(translate.ConfigMapKind)).
-		WatchesRawSource(r.monitors.source(everyAgent))
+		WatchesRawSource(r.monitors.source(r.onMonitorChange))
 	for _, kind := range ownedAsMetadata {
 		b = b.Owns(metadataOf(kind), builder.OnlyMetadata)
 	}
-	for _, kind := range []client.Object{&rbacv1.Role{}, &rbacv1.RoleBinding{}, &rbacv1.ClusterRole{}, &rbacv1.ClusterRoleBinding{}} {
+	grants := []client.Object{&rbacv1.Role{}, &rbacv1.RoleBinding{}}
+	if !r.options.UnderRoles {
+		grants = append(grants, &rbacv1.ClusterRole{}, &rbacv1.ClusterRoleBinding{})
+	}
+	for _, kind := range grants {
 		b = b.WatchesMetadata(kind, r.onRBACChange())
 	}
 	return b.Complete(r)
 }
 
-func (r *reconciler) everyAgent(ctx context.Context, _ client.Object) []reconcile.Request {
-	var agents v1alpha1.GrafanaAgentList
-	if err := r.client.List(ctx, &agents, client.UnsafeDisableDeepCopy); err != nil {
-		log.FromContext(ctx).Error(err, "Cannot list agents")
+func enqueue(q queue, requests []reconcile.Request) {
+	for _, request := range requests {
+		q.Add(request)
 	}
-	requests := make([]reconcile.Request, len(agents.Items))
-	for i := range agents.Items {
-		requests[i].NamespacedName = client.ObjectKeyFromObject(&agents.Items[i])
+}
+
+func (r *reconciler) tell(what changes, concerns func(*state) bool) []reconcile.Request {
+	var requests []reconcile.Request
+	for _, agent := range r.states.tell(what, concerns) {
+		requests = append(requests, reconcile.Request{NamespacedName: agent})
 	}
 	return requests
 }
 
+func anyAgent(*state) bool { return true }
+
+func (r *reconciler) everyAgent() []reconcile.Request { return r.tell(changes{}, anyAgent) }
+
+// onMonitorChange wakes only the agents that select the monitor, unless it may have become a stray
+// or ceased to be one. With no versions, any monitor may have changed.
+func (r *reconciler) onMonitorChange(selectionMayChange bool, versions ...hierarchy.Selected) []reconcile.Request {
+	what, concerns := changes{all: true}, anyAgent
+	if len(versions) > 0 {
+		what, concerns = changes{monitors: sets.New(versions[0].Key())}, func(s *state) bool {
+			tree := s.tree.Load()
+			return tree != nil && slices.ContainsFunc(versions, tree.Selects)
+		}
+	}
+	requests := r.tell(what, concerns)
+	if !selectionMayChange {
+		return requests
+	}
+	r.strays.inbox.add(what)
+	return r.everyAgent()
+}
+
+func (r *reconciler) onNamespaceChange() []reconcile.Request {
+	r.strays.inbox.add(changes{all: true})
+	return r.tell(changes{namespaces: true}, anyAgent)
+}
+
+// straysFollowSelectors passes every event, having noted those that may change an instance's selectors.
+func (r *reconciler) straysFollowSelectors() predicate.Predicate {
+	note := func() bool {
+		r.strays.inbox.add(changes{all: true})
+		return true
+	}
+	return predicate.Funcs{
+		CreateFunc: func(event.CreateEvent) bool { return note() },
+		DeleteFunc: func(event.DeleteEvent) bool { return note() },
+		UpdateFunc: func(e event.UpdateEvent) bool { return !specChanged(e) || note() },
+	}
+}
+
+// specChanged includes the single update that stands for a deletion and a creation after a relist.
+func specChanged(e event.UpdateEvent) bool {
+	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
+}
+
 // agentsOfInstance includes those named in its status, which may have gone while no operator ran.
-func (r *reconciler) agentsOfInstance(ctx context.Context, object client.Object) []reconcile.Request {
-	requests := r.everyAgent(ctx, nil)
+func (r *reconciler) agentsOfInstance(_ context.Context, object client.Object) []reconcile.Request {
+	requests := r.everyAgent()
 	for _, report := range object.(*v1alpha1.MetricsInstance).Status.Agents {
 		requests = append(requests, reconcile.Request{NamespacedName: reporter(report)})
 	}
@@ -89,38 +142,32 @@ func agentOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 
 func (r *reconciler) usersOf(kind string) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
-		var requests []reconcile.Request
-		for _, agent := range r.states.using(translate.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}) {
-			requests = append(requests, reconcile.Request{NamespacedName: agent})
-		}
-		return requests
+		ref := translate.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
+		return r.tell(changes{sources: sets.New(ref)}, func(s *state) bool { return s.sources.has(ref) })
 	})
 }
 
 func (r *reconciler) onRBACChange() handler.EventHandler {
-	changed := func(ctx context.Context, object client.Object, q queue) {
-		ctx = context.WithoutCancel(ctx) // It ends with the handler.
+	changed := func(object client.Object, q queue) {
 		review := func() {
 			if r.reviewer.Forget(object.GetNamespace()) {
-				for _, request := range r.everyAgent(ctx, nil) {
-					q.Add(request)
-				}
+				enqueue(q, r.everyAgent())
 			}
 		}
 		review()
 		time.AfterFunc(authorizerLag, review)
 	}
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) {
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) {
 			if !e.IsInInitialList {
-				changed(ctx, e.Object, q)
+				changed(e.Object, q)
 			}
 		},
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
 			if e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
-				changed(ctx, e.ObjectNew, q)
+				changed(e.ObjectNew, q)
 			}
 		},
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { changed(ctx, e.Object, q) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { changed(e.Object, q) },
 	}
 }
