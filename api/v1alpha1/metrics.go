@@ -17,6 +17,7 @@ type MetricsSpec struct {
 	// Pods in each shard. Each scrapes all of the shard's targets. Default: 1.
 	Replicas *int32 `json:"replicas,omitempty"`
 	// StatefulSets to spread the targets over. Default: 1.
+	// +kubebuilder:default=1
 	Shards *int32 `json:"shards,omitempty"`
 	// Settings of the metrics collectors' pods alone, in place of those for all pods.
 	Pod *PodSettings `json:"pod,omitempty"`
@@ -30,7 +31,7 @@ type MetricsSpec struct {
 	MetricsExternalLabelName *string `json:"metricsExternalLabelName,omitempty"`
 	// The label that holds replica-N. Default: __replica__. Empty removes it.
 	ReplicaExternalLabelName *string `json:"replicaExternalLabelName,omitempty"`
-	// A label that holds shard-N, for stores that deduplicate replicas. Default: none.
+	// A label that tells shards apart, for stores that deduplicate replicas. Default: none.
 	ShardExternalLabelName string `json:"shardExternalLabelName,omitempty"`
 	// Writes le and quantile values as Prometheus 3 does, "1" as "1.0". Default: as exposed.
 	NormalizeBounds bool `json:"normalizeBounds,omitempty"`

@@ -89,8 +89,8 @@ type AnnotationScraping struct {
 	Interval promv1.Duration `json:"interval,omitempty"`
 	// The time limit of a scrape. Default: the agent's, or the interval if shorter.
 	ScrapeTimeout promv1.Duration `json:"scrapeTimeout,omitempty"`
-	// Lets a series keep its own value of a target label.
-	HonorLabels bool `json:"honorLabels,omitempty"`
+	// Lets a series keep its own value of a target label that is not enforced. Default: true.
+	HonorLabels *bool `json:"honorLabels,omitempty"`
 	// Accepts any certificate from targets whose scheme is https.
 	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
 	// The scrape class to take. Default: the agent's default class.

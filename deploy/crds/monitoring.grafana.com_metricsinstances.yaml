@@ -82,7 +82,8 @@ spec:
                   Unset scrapes nothing that way.'
                 properties:
                   honorLabels:
-                    description: Lets a series keep its own value of a target label.
+                    description: 'Lets a series keep its own value of a target label
+                      that is not enforced. Default: true.'
                     type: boolean
                   insecureSkipVerify:
                     description: Accepts any certificate from targets whose scheme
@@ -1378,8 +1379,8 @@ spec:
                       - type
                       x-kubernetes-list-type: map
                     monitors:
-                      description: How many ServiceMonitors, PodMonitors and Probes
-                        run.
+                      description: How many ServiceMonitors, PodMonitors, Probes and
+                        ScrapeConfigs run.
                       format: int32
                       type: integer
                     name:

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -50,13 +49,10 @@ type endpointSet struct {
 
 func (m monitorReader) serviceMonitor(spec *promv1.ServiceMonitorSpec) []metricsplan.Job {
 	m.trust.denyFiles = m.agent.metrics.ArbitraryFSAccessThroughSMs.Deny
-	if ptr.Deref(spec.ServiceDiscoveryRole, "") == promv1.EndpointSliceRole {
-		m.note(specPath.Child("serviceDiscoveryRole"), "has no effect: slices are read where permitted, and their targets carry the __meta_kubernetes_endpoint_* labels")
-	}
 	set := endpointSet{
 		at: specPath.Child("endpoints"), portLabel: meta + "endpoint_port_name", endpoints: spec.Endpoints,
-		discovery: m.discovery(specPath, metricsplan.RoleEndpoints, spec.Selector, spec.NamespaceSelector),
-		shared: m.shared(specFields{
+		discovery: m.discovery(specPath, "namespaceSelector", metricsplan.RoleEndpoints, spec.Selector, spec.NamespaceSelector),
+		shared: m.shared(specPath, specFields{
 			spec.SampleLimit, spec.TargetLimit, spec.KeepDroppedTargets, spec.LabelLimit, spec.LabelNameLengthLimit, spec.LabelValueLengthLimit,
 			spec.BodySizeLimit, spec.ScrapeProtocols, spec.FallbackScrapeProtocol, spec.NativeHistogramConfig, spec.ExtraScrapeMetrics, spec.ScrapeClassName,
 		}),
@@ -65,14 +61,18 @@ func (m monitorReader) serviceMonitor(spec *promv1.ServiceMonitorSpec) []metrics
 			m.copyLabels(specPath.Child("podTargetLabels"), "pod", spec.PodTargetLabels),
 			jobRules(copyLabel(meta+"service_name", model.JobLabel), "service", spec.JobLabel)),
 	}
-	return m.jobs(set, spec.AttachMetadata)
+	if ptr.Deref(spec.ServiceDiscoveryRole, "") == promv1.EndpointSliceRole {
+		set.labels = slices.Concat(sliceLabels, set.labels)
+		m.refuseSliceLabels(set)
+	}
+	return m.jobs(set, spec.AttachMetadata, spec.SelectorMechanism)
 }
 
 func (m monitorReader) podMonitor(spec *promv1.PodMonitorSpec) []metricsplan.Job {
 	set := endpointSet{
 		at: specPath.Child("podMetricsEndpoints"), portLabel: containerPortName,
-		discovery: m.discovery(specPath, metricsplan.RolePod, spec.Selector, spec.NamespaceSelector),
-		shared: m.shared(specFields{
+		discovery: m.discovery(specPath, "namespaceSelector", metricsplan.RolePod, spec.Selector, spec.NamespaceSelector),
+		shared: m.shared(specPath, specFields{
 			spec.SampleLimit, spec.TargetLimit, spec.KeepDroppedTargets, spec.LabelLimit, spec.LabelNameLengthLimit, spec.LabelValueLengthLimit,
 			spec.BodySizeLimit, spec.ScrapeProtocols, spec.FallbackScrapeProtocol, spec.NativeHistogramConfig, spec.ExtraScrapeMetrics, spec.ScrapeClassName,
 		}),
@@ -83,7 +83,7 @@ func (m monitorReader) podMonitor(spec *promv1.PodMonitorSpec) []metricsplan.Job
 	for i := range spec.PodMetricsEndpoints {
 		set.endpoints = append(set.endpoints, asEndpoint(&spec.PodMetricsEndpoints[i]))
 	}
-	return m.jobs(set, spec.AttachMetadata)
+	return m.jobs(set, spec.AttachMetadata, spec.SelectorMechanism)
 }
 
 // asEndpoint restates a pod's endpoint as a Service's, which has all of its fields but portNumber.
@@ -111,7 +111,10 @@ func jobRules(fallback metricsplan.Rule, object, jobLabel string) []metricsplan.
 	return []metricsplan.Rule{fallback, copyIfSet(object, jobLabel, model.JobLabel)}
 }
 
-func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata) []metricsplan.Job {
+func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata, mechanism *promv1.SelectorMechanism) []metricsplan.Job {
+	if ptr.Deref(mechanism, "") == promv1.SelectorMechanismRole {
+		m.note(specPath.Child("selectorMechanism"), "has no effect: selectors are always matched before relabelling, on shared watches")
+	}
 	switch count := len(set.endpoints); {
 	case count == 0:
 		m.note(set.at, "is empty: nothing is scraped")
@@ -119,7 +122,7 @@ func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata) []me
 		m.fail(set.at, "has %d entries: keep at most %d, by splitting the monitor", count, maxEndpoints)
 		return nil
 	}
-	set.discovery.NodeMetadata = attach != nil && ptr.Deref(attach.Node, false)
+	set.discovery.NodeMetadata = set.shared.class.attachesNode(attach)
 	var jobs []metricsplan.Job
 	for i := range set.endpoints {
 		jobs = append(jobs, m.endpointJob(set, i))
@@ -129,12 +132,10 @@ func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata) []me
 
 func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	at, from := set.at.Index(index), &set.endpoints[index]
-	job := m.newJob(at, fmt.Sprintf("%s/%d", m.jobName(), index), set.shared, from.Interval, from.ScrapeTimeout)
+	job := m.newJob(m.jobName()+"/"+strconv.Itoa(index), set.shared, m.endpointTiming(at, from.Interval, from.ScrapeTimeout))
 	job.Discovery = set.discovery
 	job.Scheme, job.Path, job.Params = m.scheme(at.Child("scheme"), from.Scheme), from.Path, from.Params
-	job.HonorLabels = from.HonorLabels && !m.agent.metrics.OverrideHonorLabels
-	job.IgnoreTimestamps = job.IgnoreTimestamps || !ptr.Deref(from.HonorTimestamps, true)
-	job.TrackTimestampsStaleness = ptr.Deref(from.TrackTimestampsStaleness, false)
+	m.honor(&job, from.HonorLabels, from.HonorTimestamps, from.TrackTimestampsStaleness)
 
 	job.HTTP = m.client(at, from.HTTPConfigWithoutTLS)
 	job.HTTP.TLS, job.HTTP.Proxy = m.tls(at.Child("tlsConfig"), from.TLSConfig), m.proxy(at, from.ProxyConfig)
@@ -147,6 +148,9 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	if port != regexp.QuoteMeta(port) {
 		m.note(at.Child("port"), "matches nothing: it is a port's name, not a regular expression; list each port as an endpoint")
 	}
+	if from.Port != "" && from.TargetPort != nil {
+		m.note(at.Child("port"), "decides alone: a targetPort or portNumber beside it has no effect")
+	}
 	if port != "" {
 		job.TargetRules = append(job.TargetRules, keepEqual(portLabel, port))
 	}
@@ -157,9 +161,9 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	if port != "" {
 		job.TargetRules = append(job.TargetRules, setLabel("endpoint", port))
 	}
-	job.TargetRules = append(job.TargetRules, m.relabelings(at.Child("relabelings"), from.RelabelConfigs)...)
+	job.TargetRules = slices.Concat(job.TargetRules, set.shared.class.targetRules, m.relabelings(at.Child("relabelings"), from.RelabelConfigs))
 	job.MetricRules = m.relabelings(at.Child("metricRelabelings"), from.MetricRelabelConfigs)
-	return m.finish(at, job)
+	return m.finish(at, set.shared, job)
 }
 
 // portOf returns the label that picks an endpoint's targets and its value, or "" for all ports.

@@ -10,10 +10,8 @@ import (
 	"time"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
-	"github.com/prometheus/prometheus/config"
 	"go.yaml.in/yaml/v2"
 	"golang.org/x/net/http/httpguts"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -79,7 +77,7 @@ func (r *reader) destinations(at *field.Path, from []v1alpha1.RemoteWrite) []met
 	seen := map[string]bool{}
 	for i := range from {
 		destination := r.destination(at.Index(i), &from[i])
-		identity := cmp.Or(destination.Name, r.withoutSecrets(destination))
+		identity := r.validate(at.Index(i), destination)
 		if seen[identity] && r.sound() {
 			r.fail(at.Index(i), "repeats an earlier entry's name, or all of its settings but secrets: remove it, or give each its own name")
 		}
@@ -116,25 +114,25 @@ func (r *reader) destination(at *field.Path, from *v1alpha1.RemoteWrite) metrics
 		destination.SkipMetadata = !metadata.Send
 		destination.MetadataInterval = r.duration(at.Child("metadataConfig", "sendInterval"), metadata.SendInterval)
 	}
-	if r.sound() {
-		_, err := r.exampleConfig(destination)
-		r.check(at, err)
-	}
 	return destination
 }
 
-func (r *reader) exampleConfig(destination metricsplan.Destination) (*config.RemoteWriteConfig, error) {
-	destination.URL, destination.HTTP = r.exampleURL(destination.URL), r.exampleHTTP(destination.HTTP)
-	if destination.TenantHeader != "" {
-		destination.Headers = labels.Merge(destination.Headers, labels.Set{destination.TenantHeader: "tenant"}) // It may be a reserved one.
+// validate returns what a collector tells the destination apart by: its name, or its settings but secrets.
+func (r *reader) validate(at *field.Path, destination metricsplan.Destination) (identity string) {
+	if !r.sound() {
+		return ""
 	}
-	return destination.Config(nil)
-}
-
-// withoutSecrets is what a collector tells unnamed destinations apart by. Faults are reported elsewhere.
-func (r *reader) withoutSecrets(destination metricsplan.Destination) string {
-	write, _ := r.exampleConfig(destination)
-	settings, _ := yaml.Marshal(write)
+	example := destination
+	example.URL, example.HTTP = r.exampleURL(example.URL), r.exampleHTTP(example.HTTP)
+	if example.TenantHeader != "" {
+		example.Headers = labels.Merge(example.Headers, labels.Set{example.TenantHeader: "tenant"}) // It may be a reserved one.
+	}
+	write, err := example.Config(nil)
+	if r.check(at, err); err != nil || destination.Name != "" {
+		return destination.Name
+	}
+	settings, err := yaml.Marshal(write)
+	r.check(at, err)
 	return destination.URL + string(settings)
 }
 
@@ -190,24 +188,4 @@ func (r *reader) queue(at *field.Path, from *v1alpha1.QueueConfig, into *metrics
 	if !ptr.Deref(from.RetryOnRateLimit, true) {
 		r.note(at.Child("retryOnRateLimit"), "has no effect: status 429 is always retried")
 	}
-}
-
-func (r *reader) additional(selector *corev1.SecretKeySelector, timing metricsplan.Timing) *metricsplan.Additional {
-	at := specPath.Child("additionalScrapeConfigs")
-	r.needTrust(at, "can use the collector's files and cloud identity")
-	if !r.sound() {
-		return nil
-	}
-	text := r.secret(at, selector)
-	additional := &metricsplan.Additional{YAML: withoutBOM(text), Timing: timing}
-	if !r.sound() || r.unknown {
-		return &metricsplan.Additional{Timing: timing}
-	}
-	if _, err := r.additionalJobs(additional); err != nil {
-		r.fail(at, "key %q of Secret %s/%s: %v", selector.Key, r.namespace, selector.Name, err)
-	}
-	if bytes.Contains(text, []byte("/var/lib/grafana-agent/secrets/")) {
-		r.note(at, "names a file in /var/lib/grafana-agent/secrets, which is empty: list the Secret in the GrafanaAgent's spec.secrets and name its file in /var/lib/grafana-agent/extra-secrets")
-	}
-	return additional
 }

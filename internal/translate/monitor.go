@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	promv1alpha1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1alpha1"
 	"github.com/prometheus/common/model"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	strictjson "sigs.k8s.io/json"
 
 	"gleaner.dev/gleaner/internal/hierarchy"
@@ -25,12 +28,14 @@ const maxEndpoints = 500
 // hugeQuantity finds an exponent that would keep the decoder of quantities busy for hours.
 var hugeQuantity = regexp.MustCompile(`"nativeHistogramMinBucketFactor":\s*"[^"]*[eE][-+]?\d{3}`)
 
-// monitorReader translates one ServiceMonitor, PodMonitor or Probe.
+// monitorReader translates one object that makes jobs.
 type monitorReader struct {
 	*reader
 	agent  *rules
 	self   subject
 	within scope
+	// annotated is set where any pod's owner can add targets.
+	annotated bool
 }
 
 func (r *reader) monitor(monitor hierarchy.Selected, agent *rules, within scope) []metricsplan.Job {
@@ -40,6 +45,8 @@ func (r *reader) monitor(monitor hierarchy.Selected, agent *rules, within scope)
 		return decodeThen(r, monitor.Spec, m.serviceMonitor)
 	case promv1.PodMonitorsKind:
 		return decodeThen(r, monitor.Spec, m.podMonitor)
+	case promv1alpha1.ScrapeConfigsKind:
+		return decodeThen(r, monitor.Spec, m.scrapeConfig)
 	default:
 		return decodeThen(r, monitor.Spec, m.probe)
 	}
@@ -73,10 +80,10 @@ func (m monitorReader) jobName() string {
 }
 
 // newJob starts a job with the settings that every kind of monitor has.
-func (m monitorReader) newJob(at *field.Path, name string, shared sharedSettings, interval, timeout promv1.Duration) metricsplan.Job {
+func (m monitorReader) newJob(name string, shared sharedSettings, timing metricsplan.Timing) metricsplan.Job {
 	return metricsplan.Job{
 		Name:             name,
-		Timing:           m.timing(at.Child("interval"), at.Child("scrapeTimeout"), string(interval), string(timeout), m.agent.timing),
+		Timing:           timing,
 		IgnoreTimestamps: m.agent.metrics.OverrideHonorTimestamps,
 		Limits:           shared.limits,
 		Format:           shared.format,
@@ -84,18 +91,29 @@ func (m monitorReader) newJob(at *field.Path, name string, shared sharedSettings
 	}
 }
 
-// finish enforces the namespace label, after all of the user's rules, and validates the job.
-func (m monitorReader) finish(at *field.Path, job metricsplan.Job) metricsplan.Job {
-	for _, label := range m.enforcedLabels() {
-		enforce := setLabel(label, m.namespace)
-		job.TargetRules = append(job.TargetRules, enforce)
-		if job.HonorLabels || len(job.MetricRules) > 0 {
-			job.MetricRules = append(job.MetricRules, enforce)
-		}
+func (m monitorReader) endpointTiming(at *field.Path, interval, timeout promv1.Duration) metricsplan.Timing {
+	return m.timing(at.Child("interval"), at.Child("scrapeTimeout"), string(interval), string(timeout), m.agent.timing)
+}
+
+func (m monitorReader) honor(job *metricsplan.Job, labels bool, timestamps, trackStaleness *bool) {
+	job.HonorLabels = labels && !m.agent.metrics.OverrideHonorLabels
+	job.IgnoreTimestamps = job.IgnoreTimestamps || !ptr.Deref(timestamps, true)
+	job.TrackTimestampsStaleness = ptr.Deref(trackStaleness, false)
+}
+
+// finish adds what the job's class and the administrator's rules ask, and validates the job.
+func (m monitorReader) finish(at *field.Path, shared sharedSettings, job metricsplan.Job) metricsplan.Job {
+	job.MetricRules = slices.Concat(shared.class.metricRules, job.MetricRules)
+	m.inherit(shared, &job)
+	m.keepToOwnPods(at, &job)
+	job.Enforced.Limits = m.agent.limits
+	if job.Enforced.Labels = m.enforcedLabels(); job.Enforced.Labels != nil {
+		job.Enforced.Namespace = m.namespace
 	}
 	if m.sound() {
+		// Rules and discoverers were validated one by one, where a fault could be given its field.
 		example := job
-		example.HTTP = m.exampleHTTP(job.HTTP)
+		example.HTTP, example.TargetRules, example.MetricRules, example.Sources = m.exampleHTTP(job.HTTP), nil, nil, metricsplan.Sources{}
 		_, err := example.Config(nil)
 		m.check(at, err)
 	}
@@ -104,14 +122,22 @@ func (m monitorReader) finish(at *field.Path, job metricsplan.Job) metricsplan.J
 
 func (m monitorReader) enforcedLabels() []string {
 	var labels []string
-	if label := m.agent.enforcedLabel(m.self); label != "" {
+	label := m.agent.metrics.EnforcedNamespaceLabel
+	if label != "" && (m.annotated || m.agent.enforcedLabel(m.self) != "") {
 		labels = append(labels, label)
 	}
-	if m.within.byNamespace && !m.trust.trusted {
+	if m.within.byNamespace && m.forTenant() {
 		// Or a tenant could write into another's part of the store.
 		labels = append(labels, namespaceLabel)
 	}
 	return slices.Compact(labels)
+}
+
+func (m monitorReader) staticLabels(at *field.Path, labels map[string]string) map[string]string {
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		m.labelName(at, name)
+	}
+	return labels
 }
 
 func (m monitorReader) scheme(at *field.Path, from *promv1.Scheme) string {
@@ -125,28 +151,29 @@ func (m monitorReader) scheme(at *field.Path, from *promv1.Scheme) string {
 	return scheme
 }
 
-func (m monitorReader) discovery(at *field.Path, role metricsplan.Role, selector metav1.LabelSelector, where promv1.NamespaceSelector) *metricsplan.Discovery {
+// discovery takes the name of the field under at that says where to look.
+func (m monitorReader) discovery(at *field.Path, whereField string, role metricsplan.Role, selector metav1.LabelSelector, where promv1.NamespaceSelector) *metricsplan.Discovery {
 	_, err := metav1.LabelSelectorAsSelector(&selector)
 	m.check(at.Child("selector"), err)
 
 	discovery := &metricsplan.Discovery{Role: role, Selector: selector, Namespaces: []string{m.namespace}}
-	at = at.Child("namespaceSelector")
+	at = at.Child(whereField)
 	switch {
 	case m.agent.metrics.IgnoreNamespaceSelectors:
 	case where.Any:
 		discovery.Namespaces = nil
 	case len(where.MatchNames) > 0:
 		discovery.Namespaces = slices.Compact(slices.Sorted(slices.Values(where.MatchNames)))
-		for i, name := range where.MatchNames {
+		for _, name := range where.MatchNames {
 			if len(validation.IsDNS1123Label(name)) > 0 {
-				m.fail(at.Child("matchNames").Index(i), "%q is not a namespace's name: name each one, or set any to true", name)
+				m.fail(at, "%q is not a namespace's name: list each one by name", name)
 			}
 		}
 	}
 	switch {
 	case slices.Equal(discovery.Namespaces, []string{m.namespace}):
 	case isConfined(m.within.instanceID):
-		m.fail(at, "reaches other namespaces, whose metrics an untrusted MetricsInstance may not send to its own remoteWrite: remove it, or %s", trustRemedy)
+		m.fail(at, "reaches other namespaces, whose metrics an untrusted MetricsInstance may not send to its own remoteWrite: keep to its own, or %s", trustRemedy)
 	case m.within.routed:
 		m.needTrust(at, "would let this monitor choose the store's tenant for other namespaces' metrics")
 	}

@@ -182,7 +182,7 @@ func TestMonitorMistakes(t *testing.T) {
 		{"", endpoint("tlsConfig: {certFile: /a}"), "spec.endpoints[0]: tlsConfig"},
 		{"", endpoint("proxyUrl: 'u:hunter2@proxy'"), "proxyUrl: must be a URL"},
 		{"", endpoint("") + ", selector: {matchLabels: {a: '.*'}}", "spec.selector"},
-		{"", endpoint("") + ", namespaceSelector: {matchNames: ['']}", "spec.namespaceSelector.matchNames[0]"},
+		{"", endpoint("") + ", namespaceSelector: {matchNames: ['']}", `spec.namespaceSelector: "" is not`},
 		{"", "endpoints: [" + strings.Repeat("{}, ", 501) + "]", "keep at most 500"},
 		{"Probe", "prober: {url: 'http://prober'}, targets: {ingress: {}}", "spec.prober.url"},
 		{"", `nativeHistogramMinBucketFactor: "1e-2000000000"`, "is out of range"},

@@ -2,13 +2,13 @@ package translate
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
@@ -22,16 +22,18 @@ var ingressLabels = []metricsplan.Rule{
 	},
 	copyLabel(meta+"namespace", "namespace"),
 	copyLabel(meta+"ingress_name", "ingress"),
+	copyLabel(model.AddressLabel, "__tmp_ingress_address"),
 }
 
 func (m monitorReader) probe(spec *promv1.ProbeSpec) []metricsplan.Job {
-	shared := m.shared(specFields{
+	shared := m.shared(specPath, specFields{
 		spec.SampleLimit, spec.TargetLimit, spec.KeepDroppedTargets, spec.LabelLimit, spec.LabelNameLengthLimit, spec.LabelValueLengthLimit,
 		nil, spec.ScrapeProtocols, spec.FallbackScrapeProtocol, spec.NativeHistogramConfig, spec.ExtraScrapeMetrics, spec.ScrapeClassName,
 	})
-	job := m.newJob(specPath, m.jobName(), shared, spec.Interval, spec.ScrapeTimeout)
+	job := m.newJob(m.jobName(), shared, m.endpointTiming(specPath, spec.Interval, spec.ScrapeTimeout))
 
 	proberAt, prober := specPath.Child("prober"), spec.ProberSpec
+	m.needAddresses(proberAt)
 	if prober.URL == "" || strings.Contains(prober.URL, "/") {
 		m.fail(proberAt.Child("url"), "must be host:port alone: the scheme and path have fields of their own")
 	}
@@ -48,9 +50,9 @@ func (m monitorReader) probe(spec *promv1.ProbeSpec) []metricsplan.Job {
 	}
 	targetRules, userRules := m.probeTargets(spec.Targets, &job)
 	job.TargetRules = slices.Concat(job.TargetRules, targetRules,
-		[]metricsplan.Rule{copyLabel(targetParam, model.InstanceLabel), setLabel(model.AddressLabel, prober.URL)}, userRules)
+		[]metricsplan.Rule{copyLabel(targetParam, model.InstanceLabel), setLabel(model.AddressLabel, prober.URL)}, shared.class.targetRules, userRules)
 	job.MetricRules = m.relabelings(specPath.Child("metricRelabelings"), spec.MetricRelabelConfigs)
-	return []metricsplan.Job{m.finish(specPath, job)}
+	return []metricsplan.Job{m.finish(specPath, shared, job)}
 }
 
 func probeParams(spec *promv1.ProbeSpec) url.Values {
@@ -73,15 +75,12 @@ func (m monitorReader) probeTargets(targets promv1.ProbeTargets, job *metricspla
 			m.note(at.Child("ingress"), "has no effect beside staticConfig")
 		}
 		at = at.Child("staticConfig")
-		job.Static = &metricsplan.Static{Targets: static.Targets, Labels: map[string]string{}}
-		for _, name := range slices.Sorted(maps.Keys(static.Labels)) {
-			job.Static.Labels[m.labelName(at.Child("labels"), name)] = static.Labels[name]
-		}
-		job.Static.Labels["namespace"] = m.namespace
+		own := labels.Set{namespaceLabel: m.namespace}
+		job.Static = &metricsplan.Static{Targets: static.Targets, Labels: labels.Merge(m.staticLabels(at.Child("labels"), static.Labels), own)}
 		return []metricsplan.Rule{copyLabel(model.AddressLabel, targetParam)}, m.relabelings(at.Child("relabelingConfigs"), static.RelabelConfigs)
 	case ingress != nil:
 		at = at.Child("ingress")
-		job.Discovery = m.discovery(at, metricsplan.RoleIngress, ingress.Selector, ingress.NamespaceSelector)
+		job.Discovery = m.discovery(at, "namespaceSelector", metricsplan.RoleIngress, ingress.Selector, ingress.NamespaceSelector)
 		return ingressLabels, m.relabelings(at.Child("relabelingConfigs"), ingress.RelabelConfigs)
 	default:
 		m.fail(at, "is empty: set staticConfig or ingress")

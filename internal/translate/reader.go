@@ -27,8 +27,9 @@ type reader struct {
 	namespace string
 	trust     trust
 	agentSpec *v1alpha1.GrafanaAgentSpec
+	// names is the rule for label names.
+	names model.ValidationScheme
 
-	sources map[Ref]string
 	// unknown is set once a value came from a Source that could not be looked at.
 	unknown bool
 	notes   []string
@@ -36,7 +37,7 @@ type reader struct {
 }
 
 func newReader(inputs Inputs, agent *v1alpha1.GrafanaAgent, namespace string, trust trust) *reader {
-	return &reader{inputs: inputs, agentSpec: &agent.Spec, namespace: namespace, trust: trust}
+	return &reader{inputs: inputs, agentSpec: &agent.Spec, namespace: namespace, trust: trust, names: model.LegacyValidation}
 }
 
 func (r *reader) fail(at *field.Path, format string, args ...any) {
@@ -50,7 +51,10 @@ func (r *reader) check(at *field.Path, err error) {
 }
 
 func (r *reader) note(at *field.Path, text string) {
-	r.notes = append(r.notes, at.String()+" "+text)
+	// A monitor's endpoints can each lead to the same note.
+	if note := at.String() + " " + text; len(r.notes) == 0 || r.notes[len(r.notes)-1] != note {
+		r.notes = append(r.notes, note)
+	}
 }
 
 // sound reports whether no fault was found so far. Checks of a whole wait for it, as they would
@@ -132,11 +136,6 @@ func (r *reader) value(at *field.Path, ref Ref, key string, optional bool) []byt
 		return nil
 	}
 	source := r.inputs.Lookup(ref)
-	if r.sources == nil {
-		r.sources = map[Ref]string{}
-	}
-	r.sources[ref] = source.Version
-
 	value, found := source.Data[key]
 	absent := errors.Is(source.Err, ErrAbsent)
 	switch {

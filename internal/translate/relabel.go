@@ -37,7 +37,7 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metr
 		for _, name := range config.SourceLabels {
 			rule.Source = append(rule.Source, r.labelName(at.Index(i).Child("sourceLabels"), string(name)))
 		}
-		if _, err := rule.Config(nil); err != nil {
+		if _, err := rule.Config(nil, r.names); err != nil {
 			r.fail(at.Index(i), "%s", manifestSpelling.Replace(err.Error()))
 		}
 		rules = append(rules, rule)

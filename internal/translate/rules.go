@@ -2,6 +2,7 @@ package translate
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,9 +39,12 @@ type rules struct {
 	metrics *v1alpha1.MetricsSpec
 	options Options
 
-	timing                   metricsplan.Timing
-	externalLabels           map[string]string
-	sampleLimit, targetLimit uint
+	timing         metricsplan.Timing
+	externalLabels map[string]string
+	limits         metricsplan.Limits
+	classes        map[string]*class
+	// restrictions is a fingerprint of the settings that restrict every job.
+	restrictions uint64
 }
 
 func (r *reader) rules(agent *v1alpha1.GrafanaAgent, options Options) *rules {
@@ -48,13 +52,30 @@ func (r *reader) rules(agent *v1alpha1.GrafanaAgent, options Options) *rules {
 	if name := metrics.EnforcedNamespaceLabel; name != "" {
 		r.labelName(metricsPath.Child("enforcedNamespaceLabel"), name)
 	}
+	limits := r.enforcedLimits(metrics)
+	restrictions, err := json.Marshal([]any{
+		limits, metrics.ScrapeClasses, metrics.OverrideHonorLabels, metrics.OverrideHonorTimestamps,
+		metrics.IgnoreNamespaceSelectors, metrics.ArbitraryFSAccessThroughSMs.Deny, metrics.AllowTenantAddresses, metrics.EnforcedNamespaceLabel,
+	})
+	r.check(metricsPath, err)
 	return &rules{
 		agent: agent, metrics: metrics, options: options,
 		timing: r.timing(metricsPath.Child("scrapeInterval"), metricsPath.Child("scrapeTimeout"),
 			metrics.ScrapeInterval, metrics.ScrapeTimeout, metricsplan.Timing{Interval: defaultInterval, Timeout: defaultTimeout}),
 		externalLabels: r.externalLabels(agent),
-		sampleLimit:    r.count(metricsPath.Child("enforcedSampleLimit"), ptr.Deref(metrics.EnforcedSampleLimit, 0)),
-		targetLimit:    r.count(metricsPath.Child("enforcedTargetLimit"), ptr.Deref(metrics.EnforcedTargetLimit, 0)),
+		limits:         limits, classes: r.classes(metrics.ScrapeClasses), restrictions: xxhash.Sum64(restrictions),
+	}
+}
+
+func (r *reader) enforcedLimits(from *v1alpha1.MetricsSpec) metricsplan.Limits {
+	return metricsplan.Limits{
+		Samples:          r.limit(metricsPath, "enforcedSampleLimit", from.EnforcedSampleLimit),
+		Targets:          r.limit(metricsPath, "enforcedTargetLimit", from.EnforcedTargetLimit),
+		Labels:           r.limit(metricsPath, "enforcedLabelLimit", from.EnforcedLabelLimit),
+		LabelNameLength:  r.limit(metricsPath, "enforcedLabelNameLengthLimit", from.EnforcedLabelNameLengthLimit),
+		LabelValueLength: r.limit(metricsPath, "enforcedLabelValueLengthLimit", from.EnforcedLabelValueLengthLimit),
+		DroppedTargets:   r.limit(metricsPath, "enforcedKeepDroppedTargets", from.EnforcedKeepDroppedTargets),
+		BodyBytes:        r.size(metricsPath, "enforcedBodySizeLimit", from.EnforcedBodySizeLimit),
 	}
 }
 
@@ -84,14 +105,23 @@ func (r *reader) externalLabels(agent *v1alpha1.GrafanaAgent) map[string]string 
 		labels[r.labelName(metricsPath.Child("externalLabels"), name)] = metrics.ExternalLabels[name]
 		r.expandable(metricsPath.Child("externalLabels").Key(name), metrics.ExternalLabels[name])
 	}
-	if name := ptr.Deref(metrics.ReplicaExternalLabelName, "__replica__"); name != "" {
+	replica := ptr.Deref(metrics.ReplicaExternalLabelName, "__replica__")
+	if name, at := metrics.ShardExternalLabelName, metricsPath.Child("shardExternalLabelName"); name != "" {
+		// A store elects one replica for each value, so it must differ between agents as well.
+		cluster := cmp.Or(labels[ptr.Deref(metrics.MetricsExternalLabelName, "cluster")], agent.Namespace+"/"+agent.Name)
+		labels[r.labelName(at, name)] = cluster + "/shard-$(" + metricsplan.ShardVariable + ")"
+		if name == replica {
+			r.fail(at, "is also the replica's label: choose another")
+		}
+	}
+	if name := replica; name != "" {
 		labels[r.labelName(metricsPath.Child("replicaExternalLabelName"), name)] = "replica-$(" + metricsplan.OrdinalVariable + ")"
 	}
 	return labels
 }
 
 func (r *reader) labelName(at *field.Path, name string) string {
-	if !model.LegacyValidation.IsValidLabelName(name) {
+	if !r.names.IsValidLabelName(name) {
 		r.fail(at, "%q is not a label name: use letters, digits and underscores, and no digit first", name)
 	}
 	return name
@@ -141,9 +171,12 @@ func (r *rules) enforcedLabel(monitor subject) string {
 func (r *rules) policy(object subject, within scope) string {
 	trust := r.trust(object.GetNamespace())
 	restrictions := []any{trust, within.routed && !trust.trusted, within.byNamespace && !trust.trusted}
-	if m := r.metrics; object.kind != v1alpha1.MetricsInstanceKind {
-		restrictions = append(restrictions, r.enforcedLabel(object), r.sampleLimit, r.targetLimit,
-			m.OverrideHonorLabels, m.OverrideHonorTimestamps, m.IgnoreNamespaceSelectors, m.ArbitraryFSAccessThroughSMs.Deny)
+	if object.kind != v1alpha1.MetricsInstanceKind || object.part != "" {
+		restrictions = append(restrictions, r.enforcedLabel(object), r.restrictions)
+	}
+	if object.part != "" {
+		// Annotated pods are tenants, whoever's the instance is.
+		restrictions = append(restrictions, within.routed, within.byNamespace)
 	}
 	return strconv.FormatUint(xxhash.Sum64String(fmt.Sprintln(restrictions...)), 36)
 }

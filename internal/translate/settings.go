@@ -1,9 +1,12 @@
 package translate
 
 import (
+	"cmp"
+
 	"github.com/alecthomas/units"
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/prometheus/prometheus/config"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
@@ -25,42 +28,48 @@ type specFields struct {
 type sharedSettings struct {
 	limits metricsplan.Limits
 	format metricsplan.Format
+	class  *class
+	// namesClass is set unless the class is the default one. classAt is the field for its name.
+	namesClass bool
+	classAt    *field.Path
 }
 
-func (m monitorReader) shared(from specFields) sharedSettings {
-	if ptr.Deref(from.scrapeClass, "") != "" {
-		m.note(specPath.Child("scrapeClass"), "has no effect: a GrafanaAgent defines no scrape classes")
-	}
-	return sharedSettings{limits: m.limits(from), format: format(from)}
+func (m monitorReader) shared(at *field.Path, from specFields) sharedSettings {
+	name, classAt := ptr.Deref(from.scrapeClass, ""), at.Child("scrapeClass")
+	class := m.classNamed(classAt, name)
+	from.fallback = cmp.Or(from.fallback, class.FallbackScrapeProtocol)
+	return sharedSettings{limits: m.limits(at, from), format: format(from), class: class, namesClass: name != "", classAt: classAt}
 }
 
-func (m monitorReader) limits(from specFields) metricsplan.Limits {
-	limit := func(name string, value *int64) uint { return m.count(specPath.Child(name), ptr.Deref(value, 0)) }
-	limits := metricsplan.Limits{
-		Samples:          lowestSet(limit("sampleLimit", from.sampleLimit), m.agent.sampleLimit),
-		Targets:          lowestSet(limit("targetLimit", from.targetLimit), m.agent.targetLimit),
-		Labels:           limit("labelLimit", from.labelLimit),
-		LabelNameLength:  limit("labelNameLengthLimit", from.labelNameLengthLimit),
-		LabelValueLength: limit("labelValueLengthLimit", from.labelValueLengthLimit),
-		DroppedTargets:   limit("keepDroppedTargets", from.keepDroppedTargets),
-		HistogramBuckets: limit("nativeHistogramBucketLimit", from.histograms.NativeHistogramBucketLimit),
+func (r *reader) limits(at *field.Path, from specFields) metricsplan.Limits {
+	return metricsplan.Limits{
+		Samples:          r.limit(at, "sampleLimit", from.sampleLimit),
+		Targets:          r.limit(at, "targetLimit", from.targetLimit),
+		Labels:           r.limit(at, "labelLimit", from.labelLimit),
+		LabelNameLength:  r.limit(at, "labelNameLengthLimit", from.labelNameLengthLimit),
+		LabelValueLength: r.limit(at, "labelValueLengthLimit", from.labelValueLengthLimit),
+		DroppedTargets:   r.limit(at, "keepDroppedTargets", from.keepDroppedTargets),
+		HistogramBuckets: r.limit(at, "nativeHistogramBucketLimit", from.histograms.NativeHistogramBucketLimit),
+		BodyBytes:        r.size(at, "bodySizeLimit", ptr.Deref(from.bodySizeLimit, "")),
 	}
-	if size := ptr.Deref(from.bodySizeLimit, ""); size != "" {
-		bytes, err := units.ParseBase2Bytes(string(size))
-		if err != nil || bytes < 0 {
-			m.fail(specPath.Child("bodySizeLimit"), "%q is not a size: write one such as 100MB", size)
-		}
-		limits.BodyBytes = int64(bytes)
-	}
-	return limits
 }
 
-// lowestSet returns the stricter of two limits, where zero is none.
-func lowestSet(a, b uint) uint {
-	if a == 0 || b == 0 {
-		return a + b
+func (r *reader) limit(parent *field.Path, name string, value *int64) uint {
+	if value == nil {
+		return 0
 	}
-	return min(a, b)
+	return r.count(parent.Child(name), *value)
+}
+
+func (r *reader) size(parent *field.Path, name string, text promv1.ByteSize) int64 {
+	if text == "" {
+		return 0
+	}
+	bytes, err := units.ParseBase2Bytes(string(text))
+	if err != nil || bytes < 0 {
+		r.fail(parent.Child(name), "%q is not a size: write one such as 100MB", text)
+	}
+	return int64(bytes)
 }
 
 func format(from specFields) metricsplan.Format {

@@ -102,10 +102,15 @@ func (r *reader) file(at *field.Path, name string) string {
 	case r.trust.denyFiles:
 		r.fail(at, "names a file, which the GrafanaAgent's spec.metrics.arbitraryFSAccessThroughSMs.deny forbids: refer to a Secret instead")
 	case r.trust.trusted:
-	case !slices.ContainsFunc(r.trust.filePaths, func(allowed string) bool { return within(allowed, name) }):
+	case !r.trust.opens(name):
 		r.fail(at, "names a file of the collector, which objects in namespace %s may not do: refer to a Secret instead, or %s", r.namespace, trustRemedy)
 	}
 	return name
+}
+
+// opens reports whether the administrator has listed a file for tenants.
+func (t trust) opens(name string) bool {
+	return name != "" && slices.ContainsFunc(t.filePaths, func(allowed string) bool { return within(allowed, name) })
 }
 
 // within refuses ".." outright: after a symbolic link it leads elsewhere than it reads.

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -93,6 +92,9 @@ func (r *reader) url(at *field.Path, text string) string {
 
 // exampleURL expands an address, or stands in for one that only the pod can complete.
 func (r *reader) exampleURL(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
 	if slices.ContainsFunc(metricsplan.Variables(text), func(name string) bool { return r.variable(name).opaque }) {
 		return "http://example.invalid"
 	}
@@ -106,20 +108,4 @@ func (r *reader) exampleHTTP(client metricsplan.HTTP) metricsplan.HTTP {
 		client.OAuth2.Proxy.URL = r.exampleURL(client.OAuth2.Proxy.URL)
 	}
 	return client
-}
-
-// additionalJobs validates a list of scrape configurations. An opaque variable could hold text, a
-// number or a duration, so the list passes if any such guess makes it.
-func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []string, err error) {
-	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
-		jobs, guessErr := additional.Jobs(r.exampleEnv(guess))
-		if guessErr == nil {
-			for _, job := range jobs {
-				names = append(names, job.Config.JobName)
-			}
-			return names, nil
-		}
-		err = cmp.Or(err, guessErr)
-	}
-	return nil, err
 }

@@ -1,4 +1,4 @@
-// Package yamlhint names the usual causes of a YAML syntax error.
+// Package yamlhint words errors in YAML for users: with their usual causes, and without credentials.
 package yamlhint
 
 import (

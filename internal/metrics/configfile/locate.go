@@ -19,18 +19,18 @@ var hasLine = regexp.MustCompile(`^yaml: (unmarshal errors:\s+)?line \d+:`)
 // lines, so the file is cut down until only what causes the same error is left.
 func explain(content []byte, mistake error, check func([]byte) error) string {
 	if hasLine.MatchString(mistake.Error()) {
-		return hideSplitSecrets(redact(mistake, nil), content) + syntaxHint(content)
+		return yamlhint.Redact(mistake, content) + syntaxHint(content)
 	}
 	s := &search{mistake: mistake, check: check, line: 1}
 	if yaml.Unmarshal(content, &s.document) != nil || len(s.document.Content) == 0 || !s.same(s.try()) {
 		lines := bytes.SplitAfter(content, []byte("\n"))
 		line := sort.Search(len(lines), func(n int) bool { return s.same(check(bytes.Join(lines[:n], nil))) })
-		return fmt.Sprintf("line %d: %s%s", line, redact(mistake, &s.document), syntaxHint(content))
+		return fmt.Sprintf("line %d: %s%s", line, yamlhint.Redact(mistake, content), syntaxHint(content))
 	}
 	for node := s.document.Content[0]; node != nil; {
 		node = s.narrow(node)
 	}
-	return fmt.Sprintf("line %d: %s: %s", s.line, strings.TrimPrefix(s.path, "."), redact(mistake, &s.document))
+	return fmt.Sprintf("line %d: %s: %s", s.line, strings.TrimPrefix(s.path, "."), yamlhint.Redact(mistake, content))
 }
 
 func syntaxHint(content []byte) string {

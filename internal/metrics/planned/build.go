@@ -70,7 +70,7 @@ func (a *assembler) monitorJobs(unit *metricsplan.Unit) ([]collector.Job, error)
 		if err != nil {
 			return nil, err
 		}
-		if d := from.Discovery; d != nil {
+		for _, d := range from.Queries() {
 			if a.hub == nil {
 				return nil, errors.New("there is no API server to discover targets in")
 			}
@@ -82,7 +82,7 @@ func (a *assembler) monitorJobs(unit *metricsplan.Unit) ([]collector.Job, error)
 			}
 			scrape.ServiceDiscoveryConfigs = append(scrape.ServiceDiscoveryConfigs, discovery)
 		}
-		jobs[i] = collector.Job{Scrape: scrape, Untrusted: !unit.Trusted}
+		jobs[i] = collector.Job{Scrape: scrape, Untrusted: !unit.Trusted || from.Guarded}
 		if jobs[i].Revision, err = a.revision(from, unit.Trusted, a.hubs); err != nil {
 			return nil, err
 		}

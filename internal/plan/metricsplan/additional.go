@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/prometheus/prometheus/config"
 	"go.yaml.in/yaml/v2"
+
+	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
 // Additional is a user's own list of Prometheus scrape configurations, as they wrote it.
@@ -17,6 +19,9 @@ type Additional struct {
 	YAML string `json:"yaml"`
 	// Timing holds the defaults of jobs that set none.
 	Timing
+	Enforced Enforced `json:"enforced,omitzero"`
+	// Names are those of the jobs, as the operator read them.
+	Names []string `json:"names,omitempty"`
 }
 
 // AdditionalJob is one entry of that list.
@@ -28,48 +33,22 @@ type AdditionalJob struct {
 	ShardsItself bool
 }
 
-// Jobs returns the list's jobs, validated.
+// Jobs returns the list's jobs, validated. Its errors hold no credentials.
 func (a *Additional) Jobs(env Env) ([]AdditionalJob, error) {
-	jobs, err := a.parse(env)
-	if err != nil {
-		return nil, errors.New(withoutInput(err))
-	}
-	return jobs, nil
-}
-
-var (
-	// echo finds what decoders' errors repeat of their input.
-	echo = regexp.MustCompile("`.*`" + `|"(\\.|[^"\\])*"|'[^']*'|field .* (not found|already set)`)
-	// fieldName is the one shape of echo that is shown. A password is unlikely to have it.
-	fieldName = regexp.MustCompile(`^(['"\x60]|field )[a-z]+(_[a-z]+)+(['"\x60]| not found| already set)$`)
-)
-
-// withoutInput hides the text in an error, since it came from a Secret. A misplaced comma is
-// enough to turn the tail of a password into an unknown field.
-func withoutInput(err error) string {
-	hidden := echo.ReplaceAllStringFunc(err.Error(), func(text string) string {
-		switch {
-		case fieldName.MatchString(text):
-			return text
-		case strings.HasPrefix(text, "field "):
-			return "unknown or repeated field (text hidden)"
-		default:
-			return "(text hidden)"
-		}
-	})
-	return strings.Join(strings.Fields(hidden), " ")
-}
-
-func (a *Additional) parse(env Env) ([]AdditionalJob, error) {
+	expanded := env.Expand(a.YAML)
 	var configs []*config.ScrapeConfig
-	if err := yaml.UnmarshalStrict([]byte(env.Expand(a.YAML)), &configs); err != nil {
-		return nil, fmt.Errorf("must be a YAML list of scrape configurations: %w", err)
+	if err := yaml.UnmarshalStrict([]byte(expanded), &configs); err != nil {
+		return nil, errors.New("must be a YAML list of scrape configurations: " + yamlhint.Redact(err, []byte(expanded)))
 	}
-	texts, err := a.texts(env)
-	first, firstErr := a.texts(env.With(ShardVariable, "0"))
-	second, secondErr := a.texts(env.With(ShardVariable, "1"))
-	if err := errors.Join(err, firstErr, secondErr); err != nil {
-		return nil, err
+	texts, err := entryTexts(expanded)
+	first, second := texts, texts
+	if err == nil && slices.Contains(Variables(a.YAML), ShardVariable) {
+		if first, err = entryTexts(env.With(ShardVariable, "0").Expand(a.YAML)); err == nil {
+			second, err = entryTexts(env.With(ShardVariable, "1").Expand(a.YAML))
+		}
+	}
+	if err != nil {
+		return nil, errors.New(yamlhint.Redact(err, []byte(expanded)))
 	}
 	if len(first) != len(configs) || len(second) != len(configs) {
 		return nil, errors.New("the number of jobs must not depend on the shard")
@@ -78,21 +57,33 @@ func (a *Additional) parse(env Env) ([]AdditionalJob, error) {
 	jobs := make([]AdditionalJob, len(configs))
 	seen := map[string]bool{}
 	for i, scrape := range configs {
-		if err := scrape.Validate(a.global()); err != nil {
-			return nil, fmt.Errorf("entry %d: %w", i+1, err)
+		if err := a.complete(scrape); err != nil {
+			return nil, fmt.Errorf("entry %d: %s", i+1, yamlhint.Redact(err, []byte(expanded)))
 		}
 		if seen[scrape.JobName] {
 			return nil, fmt.Errorf("entry %d: its job_name is used twice: rename one", i+1)
 		}
 		seen[scrape.JobName] = true
-		jobs[i] = AdditionalJob{Config: scrape, Text: fmt.Sprint(a.Timing, texts[i]), ShardsItself: first[i] != second[i]}
+		jobs[i] = AdditionalJob{Config: scrape, Text: fmt.Sprint(a.Timing, a.Enforced, texts[i]), ShardsItself: first[i] != second[i]}
 	}
 	return jobs, nil
 }
 
-// texts renders each entry alone, with its anchors resolved.
-func (a *Additional) texts(env Env) ([]string, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(env.Expand(a.YAML)))
+func (a *Additional) complete(scrape *config.ScrapeConfig) error {
+	if err := scrape.Validate(a.global()); err != nil {
+		return err
+	}
+	for _, discoverer := range scrape.ServiceDiscoveryConfigs {
+		if err := checkRefresh(discoverer); err != nil {
+			return err
+		}
+	}
+	return a.Enforced.applyTo(scrape)
+}
+
+// entryTexts renders each entry alone, with its anchors resolved.
+func entryTexts(list string) ([]string, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(list))
 	var entries, more []any
 	if err := decoder.Decode(&entries); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

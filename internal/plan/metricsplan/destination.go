@@ -84,7 +84,7 @@ func (d *Destination) Config(env Env) (*config.RemoteWriteConfig, error) {
 	if write.HTTPClientConfig, err = d.HTTP.Config(write.HTTPClientConfig, env); err != nil {
 		return nil, err
 	}
-	if write.WriteRelabelConfigs, err = ruleConfigs(d.Rules, env); err != nil {
+	if write.WriteRelabelConfigs, err = ruleConfigs(d.Rules, env, legacyNames); err != nil {
 		return nil, err
 	}
 	return &write, validateWrite(write)

@@ -3,6 +3,7 @@ package metricsplan
 import (
 	"cmp"
 	"regexp"
+	"strings"
 )
 
 // Env looks up a variable of the collector's environment. A nil Env has none.
@@ -21,6 +22,9 @@ var reference = regexp.MustCompile(`\$\$|\$\(([A-Za-z_]\w*)\)|\$\{([A-Za-z_]\w*)
 // A reference to a variable that is not set, and has no default, stays: it may be a regular
 // expression's group or part of a password.
 func (env Env) Expand(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
 	return reference.ReplaceAllStringFunc(text, func(match string) string {
 		parts := reference.FindStringSubmatch(match)
 		name, hasDefault, fallback := parts[1]+parts[2], parts[3] != "", parts[4]

@@ -5,20 +5,18 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/alecthomas/units"
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
-	"github.com/prometheus/prometheus/discovery"
-	"github.com/prometheus/prometheus/discovery/targetgroup"
 )
 
-// Job is one endpoint of a monitor.
+// Job is one endpoint of a monitor, or a whole ScrapeConfig.
 type Job struct {
 	Name string `json:"name"`
 	Timing
 
 	Discovery *Discovery `json:"discovery,omitempty"`
 	Static    *Static    `json:"static,omitempty"`
+	Sources   Sources    `json:"sources,omitzero"`
 
 	Scheme string     `json:"scheme,omitempty"`
 	Path   string     `json:"path,omitempty"`
@@ -34,30 +32,18 @@ type Job struct {
 
 	Limits Limits `json:"limits,omitzero"`
 	Format Format `json:"format,omitzero"`
+
+	Enforced Enforced `json:"enforced,omitzero"`
+	// Guarded is set if tenants choose the targets, although the unit may be trusted.
+	Guarded bool `json:"guarded,omitempty"`
+	// OwnPodsOnly refuses a target whose address is not that of the pod that it was discovered for.
+	OwnPodsOnly bool `json:"ownPodsOnly,omitempty"`
 }
 
 // Timing is how often, and for how long at most, a target is scraped.
 type Timing struct {
 	Interval time.Duration `json:"interval"`
 	Timeout  time.Duration `json:"timeout"`
-}
-
-// Static is a fixed list of targets.
-type Static struct {
-	Targets []string          `json:"targets"`
-	Labels  map[string]string `json:"labels,omitempty"`
-}
-
-// Limits bound a job. Zero is no limit.
-type Limits struct {
-	Samples          uint  `json:"samples,omitempty"`
-	Targets          uint  `json:"targets,omitempty"`
-	Labels           uint  `json:"labels,omitempty"`
-	LabelNameLength  uint  `json:"labelNameLength,omitempty"`
-	LabelValueLength uint  `json:"labelValueLength,omitempty"`
-	DroppedTargets   uint  `json:"droppedTargets,omitempty"`
-	HistogramBuckets uint  `json:"histogramBuckets,omitempty"`
-	BodyBytes        int64 `json:"bodyBytes,omitempty"`
 }
 
 // Format says what a job asks of its targets and how it reads their answers.
@@ -69,9 +55,12 @@ type Format struct {
 	ConvertHistograms  *bool                   `json:"convertHistograms,omitempty"`
 	MinBucketFactor    float64                 `json:"minBucketFactor,omitempty"`
 	ExtraScrapeMetrics *bool                   `json:"extraScrapeMetrics,omitempty"`
+	Uncompressed       bool                    `json:"uncompressed,omitempty"`
+	UTF8Names          bool                    `json:"utf8Names,omitempty"`
+	Escaping           string                  `json:"escaping,omitempty"`
 }
 
-// Config returns the job, validated. The caller adds the discoverer for Discovery.
+// Config returns the job, validated. The caller adds the discoverers for its Queries.
 func (j *Job) Config(env Env) (*config.ScrapeConfig, error) {
 	scrape := config.DefaultScrapeConfig
 	scrape.JobName = j.Name
@@ -83,41 +72,34 @@ func (j *Job) Config(env Env) (*config.ScrapeConfig, error) {
 	scrape.TrackTimestampsStaleness = j.TrackTimestampsStaleness
 	j.Limits.applyTo(&scrape)
 	j.Format.applyTo(&scrape)
-	if j.Static != nil {
-		scrape.ServiceDiscoveryConfigs = discovery.Configs{discovery.StaticConfig{j.Static.group()}}
-	}
 
 	var err error
+	if scrape.ServiceDiscoveryConfigs, err = j.discoverers(env); err != nil {
+		return nil, err
+	}
 	if scrape.HTTPClientConfig, err = j.HTTP.Config(scrape.HTTPClientConfig, env); err != nil {
 		return nil, err
 	}
-	if scrape.RelabelConfigs, err = ruleConfigs(j.TargetRules, env); err != nil {
+	if err := scrape.Validate(j.global()); err != nil {
 		return nil, err
 	}
-	if scrape.MetricRelabelConfigs, err = ruleConfigs(j.MetricRules, env); err != nil {
+	// The rules come last, as they are valid already.
+	if scrape.RelabelConfigs, err = ruleConfigs(j.TargetRules, env, j.Format.Names()); err != nil {
 		return nil, err
 	}
-	return &scrape, scrape.Validate(j.global())
+	if scrape.MetricRelabelConfigs, err = ruleConfigs(j.MetricRules, env, j.Format.Names()); err != nil {
+		return nil, err
+	}
+	return &scrape, j.Enforced.applyTo(&scrape)
 }
 
 func (t Timing) global() config.GlobalConfig {
 	global := config.DefaultGlobalConfig
 	global.ScrapeInterval = model.Duration(t.Interval)
 	global.ScrapeTimeout = model.Duration(t.Timeout)
-	global.MetricNameValidationScheme = names
+	global.MetricNameValidationScheme = legacyNames
 	global.MetricNameEscapingScheme = model.EscapeUnderscores
 	return global
-}
-
-func (l Limits) applyTo(scrape *config.ScrapeConfig) {
-	scrape.SampleLimit = l.Samples
-	scrape.TargetLimit = l.Targets
-	scrape.LabelLimit = l.Labels
-	scrape.LabelNameLengthLimit = l.LabelNameLength
-	scrape.LabelValueLengthLimit = l.LabelValueLength
-	scrape.KeepDroppedTargets = l.DroppedTargets
-	scrape.NativeHistogramBucketLimit = l.HistogramBuckets
-	scrape.BodySizeLimit = units.Base2Bytes(l.BodyBytes)
 }
 
 func (f Format) applyTo(scrape *config.ScrapeConfig) {
@@ -128,15 +110,15 @@ func (f Format) applyTo(scrape *config.ScrapeConfig) {
 	scrape.ConvertClassicHistogramsToNHCB = f.ConvertHistograms
 	scrape.NativeHistogramMinBucketFactor = f.MinBucketFactor
 	scrape.ExtraScrapeMetrics = f.ExtraScrapeMetrics
+	scrape.EnableCompression = !f.Uncompressed
+	scrape.MetricNameValidationScheme = f.Names()
+	scrape.MetricNameEscapingScheme = f.Escaping
 }
 
-func (s *Static) group() *targetgroup.Group {
-	group := &targetgroup.Group{Source: "0", Labels: model.LabelSet{}}
-	for name, value := range s.Labels {
-		group.Labels[model.LabelName(name)] = model.LabelValue(value)
+// Names is the rule for the job's metric and label names.
+func (f Format) Names() model.ValidationScheme {
+	if f.UTF8Names {
+		return model.UTF8Validation
 	}
-	for _, target := range s.Targets {
-		group.Targets = append(group.Targets, model.LabelSet{model.AddressLabel: model.LabelValue(target)})
-	}
-	return group
+	return legacyNames
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	_ "github.com/prometheus/prometheus/discovery/dns"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -66,16 +67,17 @@ func TestAdditionalJobs(t *testing.T) {
 
 func TestAdditionalMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"scrape_configs: []":                                 "must be a YAML list",
-		"- job_name: a\n  metric_path: 1":                    "line 2: field metric_path",
-		"- job_name: a\n- job_name: a":                       "used twice",
-		"- job_name: a\n---\n- job_name: b":                  "several YAML documents",
-		"- {job_name: a, basic_auth: {password: *hunter2}}":  "unknown anchor",
-		"- {job_name: a, basic_auth: {password: a,hunter2}}": "line 1: unknown or repeated field",
-		"- {job_name: a, proxy_url: 'http://u:hunter2/x@p'}": "invalid port",
+		"scrape_configs: []":                                                    "must be a YAML list",
+		"- job_name: a\n  metric_path: 1":                                       "line 2: field metric_path",
+		"- job_name: a\n- job_name: a":                                          "used twice",
+		"- job_name: a\n---\n- job_name: b":                                     "several YAML documents",
+		"- {job_name: a, basic_auth: {password: *hunter2}}":                     "names no anchor",
+		"- {job_name: a, basic_auth: {password: a,hunter2}}":                    "line 1: field <hidden> not found",
+		"- {job_name: a, proxy_url: 'http://u:hunter2/x@p'}":                    "not a valid URL",
+		"- {job_name: a, dns_sd_configs: [{names: [a], refresh_interval: 0s}]}": "refresh_interval must be above zero",
 		"- null":                                   "entry 1",
-		"- {job_name: a, basic_auth: hunter2}":     "(text hidden)",
-		"- {job_name: a, proxy_url: ':hunter2@x'}": "(text hidden)",
+		"- {job_name: a, basic_auth: hunter2}":     "cannot unmarshal",
+		"- {job_name: a, proxy_url: ':hunter2@x'}": "not a valid URL",
 	} {
 		_, err := jobsOf(text)
 		require.ErrorContains(t, err, want)

@@ -2,6 +2,7 @@ package metricsplan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/prometheus/common/model"
@@ -9,9 +10,9 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// names is the rule for metric and label names: the one that the Grafana Agent applied, so that
-// series keep their names and stores that predate UTF-8 names accept them.
-const names = model.LegacyValidation
+// legacyNames is the default rule for metric and label names: the one that the Grafana Agent applied,
+// so that series keep their names and stores that predate UTF-8 names accept them.
+const legacyNames = model.LegacyValidation
 
 // Rule is a relabelling rule. Empty fields take Prometheus's defaults.
 type Rule struct {
@@ -26,13 +27,41 @@ type Rule struct {
 	Text string `json:"text,omitempty"`
 }
 
-// regexps shares compiled expressions, since every monitor has the same dozen.
-var regexps = lru.New(2048)
+// compiled shares rules between jobs, since every monitor has the same dozen.
+var compiled = lru.New(4096)
 
-// Config returns the rule, validated.
-func (r Rule) Config(env Env) (*relabel.Config, error) {
+type ruleKey struct {
+	action, source, separator, regex, target, replacement string
+	sources                                               int
+	modulus                                               uint64
+	names                                                 model.ValidationScheme
+}
+
+// Config returns the rule, validated. Other jobs may hold the same value, so it must not be changed.
+func (r Rule) Config(env Env, names model.ValidationScheme) (*relabel.Config, error) {
+	replacement := relabel.DefaultRelabelConfig.Replacement
+	if r.Replacement != "" {
+		replacement = env.Expand(r.Replacement)
+	}
+	if r.Text != "" {
+		replacement = strings.ReplaceAll(r.Text, "$", "$$")
+	}
+	// No label's name holds that byte, which is not UTF-8.
+	key := ruleKey{r.Action, strings.Join(r.Source, "\xff"), r.Separator, r.Regex, r.Target, replacement, len(r.Source), r.Modulus, names}
+	cached, _ := compiled.Get(key)
+	if config, ok := cached.(*relabel.Config); ok {
+		return config, nil
+	}
+	config, err := r.compile(replacement, names)
+	if err == nil {
+		compiled.Add(key, config)
+	}
+	return config, err
+}
+
+func (r Rule) compile(replacement string, names model.ValidationScheme) (*relabel.Config, error) {
 	config := relabel.DefaultRelabelConfig
-	config.TargetLabel, config.Modulus = r.Target, r.Modulus
+	config.TargetLabel, config.Modulus, config.Replacement = r.Target, r.Modulus, replacement
 	if r.Action != "" {
 		// Only the library's decoder knows the list of actions.
 		err := config.Action.UnmarshalYAML(func(into any) error {
@@ -51,37 +80,19 @@ func (r Rule) Config(env Env) (*relabel.Config, error) {
 	if r.Separator != "" {
 		config.Separator = r.Separator
 	}
-	if r.Replacement != "" {
-		config.Replacement = env.Expand(r.Replacement)
-	}
-	if r.Text != "" {
-		config.Replacement = strings.ReplaceAll(r.Text, "$", "$$")
-	}
 	if r.Regex != "" {
 		var err error
-		if config.Regex, err = compileRegexp(r.Regex); err != nil {
+		if config.Regex, err = relabel.NewRegexp(r.Regex); err != nil {
 			return nil, fmt.Errorf("regex: %w", err)
 		}
 	}
 	return &config, config.Validate(names)
 }
 
-func compileRegexp(expression string) (relabel.Regexp, error) {
-	cached, _ := regexps.Get(expression)
-	if compiled, ok := cached.(relabel.Regexp); ok {
-		return compiled, nil
-	}
-	compiled, err := relabel.NewRegexp(expression)
-	if err == nil {
-		regexps.Add(expression, compiled)
-	}
-	return compiled, err
-}
-
-func ruleConfigs(rules []Rule, env Env) ([]*relabel.Config, error) {
-	var configs []*relabel.Config
+func ruleConfigs(rules []Rule, env Env, names model.ValidationScheme) ([]*relabel.Config, error) {
+	configs := slices.Grow([]*relabel.Config(nil), len(rules))
 	for _, rule := range rules {
-		config, err := rule.Config(env)
+		config, err := rule.Config(env, names)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package configfile
+package yamlhint
 
 import (
 	"errors"
@@ -29,8 +29,8 @@ var (
 	secretURL = regexp.MustCompile(`:.*@|://.*\?`)
 )
 
-// redact returns an error's text without the document's credentials.
-func redact(err error, document *yaml.Node) string {
+// Redact returns the text of an error in decoding content, without the credentials in it.
+func Redact(err error, content []byte) string {
 	if _, isURL := errors.AsType[*url.Error](err); isURL {
 		return "not a valid URL; special characters in a user name or password need percent-encoding"
 	}
@@ -44,13 +44,12 @@ func redact(err error, document *yaml.Node) string {
 		}
 		parts = append(parts, strings.TrimPrefix(part, "yaml: "))
 	}
-	return hideSecrets(strings.Join(parts, "; "), document, false)
+	var document yaml.Node
+	_ = yaml.Unmarshal(content, &document) // What does not parse has no values for an error to repeat.
+	return hideSecrets(hideSplitSecrets(strings.Join(parts, "; "), content), &document, false)
 }
 
 func hideSecrets(message string, node *yaml.Node, secret bool) string {
-	if node == nil {
-		return message
-	}
 	// Hiding a very short value would garble the words around it.
 	const shortest = 4
 	if len(node.Value) >= shortest && (secret || secretURL.MatchString(node.Value)) {

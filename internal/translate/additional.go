@@ -1,0 +1,52 @@
+package translate
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+)
+
+func (r *reader) additional(instance *v1alpha1.MetricsInstance, agent *rules) *metricsplan.Additional {
+	at, selector := specPath.Child("additionalScrapeConfigs"), instance.Spec.AdditionalScrapeConfigs
+	r.needTrust(at, "can use the collector's files and cloud identity")
+	if !r.sound() {
+		return nil
+	}
+	text := r.secret(at, selector)
+	additional := &metricsplan.Additional{Timing: agent.timing, Enforced: metricsplan.Enforced{Limits: agent.limits}}
+	if label := agent.enforcedLabel(subject{kind: v1alpha1.MetricsInstanceKind, Object: instance}); label != "" {
+		additional.Enforced.Labels, additional.Enforced.Namespace = []string{label}, r.namespace
+		r.note(at, fmt.Sprintf("get %s=%q on every series, from enforcedNamespaceLabel: to keep their own values, list this MetricsInstance in excludedFromEnforcement", label, r.namespace))
+	}
+	if !r.sound() || r.unknown {
+		return additional
+	}
+	additional.YAML = withoutBOM(text)
+	var err error
+	if additional.Names, err = r.additionalJobs(additional); err != nil {
+		r.fail(at, "key %q of Secret %s/%s: %v", selector.Key, r.namespace, selector.Name, err)
+	}
+	if bytes.Contains(text, []byte("/var/lib/grafana-agent/secrets/")) {
+		r.note(at, "names a file in /var/lib/grafana-agent/secrets, which is empty: list the Secret in the GrafanaAgent's spec.secrets and name its file in /var/lib/grafana-agent/extra-secrets")
+	}
+	return additional
+}
+
+// additionalJobs validates a list of scrape configurations. An opaque variable could hold text, a
+// number or a duration, so the list passes if any such guess makes it.
+func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []string, err error) {
+	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
+		jobs, guessErr := additional.Jobs(r.exampleEnv(guess))
+		if guessErr == nil {
+			for _, job := range jobs {
+				names = append(names, job.Config.JobName)
+			}
+			return names, nil
+		}
+		err = cmp.Or(err, guessErr)
+	}
+	return nil, err
+}
