@@ -98,11 +98,20 @@ control_plane() {
   kubectl config set-context sealed --cluster sealed --user admin
   kubectl config use-context sealed
 
+  cat >"$dir/audit.yaml" <<YAML
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules:
+  - {level: Metadata, userGroups: ["system:serviceaccounts"], verbs: [create, update, patch, delete, deletecollection]}
+YAML
+
   start etcd --data-dir "$dir/etcd"
   # The extra admission plugin is on in OpenShift, and asks more of whoever sets owner references.
   start kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address $node_ip \
     --service-cluster-ip-range 10.96.0.0/16 --authorization-mode RBAC --token-auth-file "$dir/tokens.csv" \
     --enable-admission-plugins OwnerReferencesPermissionEnforcement --allow-privileged \
+    --audit-policy-file "$dir/audit.yaml" --audit-log-path "$dir/log/audit.log" \
     --tls-cert-file "$dir/tls.crt" --tls-private-key-file "$dir/tls.key" \
     --kubelet-client-certificate "$dir/tls.crt" --kubelet-client-key "$dir/tls.key" \
     --kubelet-preferred-address-types InternalIP --service-account-issuer https://kubernetes.default.svc \

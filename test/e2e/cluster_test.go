@@ -5,9 +5,14 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +130,44 @@ func only[T any](t require.TestingT, items []T) T {
 func containerID(t testing.TB, pod corev1.Pod) string {
 	t.Helper()
 	return strings.TrimPrefix(only(t, pod.Status.ContainerStatuses).ContainerID, "containerd://")
+}
+
+// processID is that of the pod's one container.
+func processID(t testing.TB, pod corev1.Pod) int {
+	t.Helper()
+	task := regexp.MustCompile(containerID(t, pod) + `\s+(\d+)`).FindStringSubmatch(run(t, "ctr", "--namespace=k8s.io", "tasks", "list"))
+	require.NotNil(t, task, "containerd runs no task for %s", pod.Name)
+	id, err := strconv.Atoi(task[1])
+	require.NoError(t, err)
+	return id
+}
+
+// crash kills the pod's container, and waits until the kubelet has started another.
+func crash(t testing.TB, pod corev1.Pod) {
+	t.Helper()
+	run(t, "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=SIGKILL", containerID(t, pod))
+	eventually(t, "the container is back", func(c *assert.CollectT) {
+		status := only(c, get(c, pod.DeepCopy()).Status.ContainerStatuses)
+		require.Greater(c, status.RestartCount, pod.Status.ContainerStatuses[0].RestartCount)
+		require.NotNil(c, status.State.Running)
+	})
+}
+
+func logsOf(t require.TestingT, pod corev1.Pod) string {
+	logs := run(t, "kubectl", "logs", pod.Name, "--namespace", pod.Namespace)
+	require.NotEmpty(t, logs)
+	return logs
+}
+
+// pageOf returns what a pod serves on a port.
+func pageOf(t require.TestingT, pod corev1.Pod, port, path string) string {
+	response, err := http.Get("http://" + net.JoinHostPort(pod.Status.PodIP, port) + path)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	require.Equal(t, http.StatusOK, response.StatusCode, "%s: %s", path, body)
+	return string(body)
 }
 
 // explainFailure logs the state of a namespace and of the operator if the test fails.

@@ -7,12 +7,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"regexp"
 	"slices"
 	"sync/atomic"
 	"testing"
 
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 )
@@ -35,12 +34,11 @@ func requireConfined(t *testing.T, pod corev1.Pod, uid int) {
 	namespace := &corev1.Namespace{ObjectMeta: named("", pod.Namespace)}
 	require.Equal(t, "restricted", get(t, namespace).Labels[podSecurityLabel])
 
-	task := regexp.MustCompile(containerID(t, pod) + `\s+(\d+)`).FindStringSubmatch(run(t, "ctr", "--namespace=k8s.io", "tasks", "list"))
-	require.NotNil(t, task, "containerd runs no task for %s", pod.Name)
-	status, err := os.ReadFile("/proc/" + task[1] + "/status")
+	process := fmt.Sprint("/proc/", processID(t, pod))
+	status, err := os.ReadFile(process + "/status")
 	require.NoError(t, err)
 	require.Contains(t, string(status), fmt.Sprintf("Uid:\t%d\t", uid))
-	mounts, err := os.ReadFile("/proc/" + task[1] + "/mounts")
+	mounts, err := os.ReadFile(process + "/mounts")
 	require.NoError(t, err)
 	require.Regexp(t, `(?m)^\S+ / \S+ ro,`, string(mounts))
 }
@@ -55,13 +53,10 @@ func TestRotatingAPasswordRestartsNoPod(t *testing.T) {
 		}
 		return http.StatusOK
 	}
-	key := func(name string) corev1.SecretKeySelector {
-		return corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: "login"}, Key: name}
-	}
-	login := &promv1.BasicAuth{Username: key("user"), Password: key("password")}
 
 	// Both the target and the store ask for the password.
 	m := newTeam(t, "rotation")
+	secret, login := m.login("first")
 	app := &target{}
 	monitor := m.expose("app", serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if status := authenticate(r); status != http.StatusOK {
@@ -73,8 +68,7 @@ func TestRotatingAPasswordRestartsNoPod(t *testing.T) {
 	monitor.Spec.Endpoints[0].BasicAuth = login
 	m.instance.Spec.RemoteWrite[0].URL = storeBehind(t, authenticate)
 	m.instance.Spec.RemoteWrite[0].BasicAuth = login
-	secret := &corev1.Secret{ObjectMeta: named(m.name, "login"), StringData: map[string]string{"user": "gleaner", "password": "first"}}
-	create(t, secret, monitor)
+	create(t, monitor)
 	m.start()
 	m.awaitDelivery("app", app)
 	before := m.pod()
@@ -83,6 +77,32 @@ func TestRotatingAPasswordRestartsNoPod(t *testing.T) {
 	edit(t, secret, func() { secret.Data["password"] = []byte("second") })
 
 	m.awaitDelivery("app", app)
+	m.requireUndisturbed(before)
+}
+
+func TestATargetAddedToTheExtraConfigRestartsNoPod(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, "additional")
+	first, second := &target{}, &target{}
+	job := func(name string, e *target) string {
+		return fmt.Sprintf("- {job_name: %s, scrape_interval: 1s, static_configs: [{targets: [%q]}]}\n", name, serve(t, e.scrape).Listener.Addr())
+	}
+	secret := &corev1.Secret{ObjectMeta: named(m.name, "extra-jobs"), Data: map[string][]byte{"jobs": []byte(job("first", first))}}
+	m.instance.Spec.AdditionalScrapeConfigs = new(secretKey(secret.Name, "jobs"))
+	create(t, secret)
+	m.start()
+	m.awaitDelivery("first", first)
+	before := m.pod()
+	revision := get(t, m.agent).Status.PlanRevision
+	require.NotContains(t, before.Spec.String(), secret.Name, "a mounted Secret would take a minute to change")
+
+	edit(t, secret, func() { secret.Data["jobs"] = append(secret.Data["jobs"], job("second", second)...) })
+	m.awaitDelivery("second", second)
+	eventually(t, "status names the plan that the collector runs", func(c *assert.CollectT) {
+		published := get(c, m.agent).Status.PlanRevision
+		require.NotEqual(c, revision, published)
+		require.Contains(c, pageOf(c, before, "8080", "/metrics"), fmt.Sprintf("revision=%q", published))
+	})
 	m.requireUndisturbed(before)
 }
 

@@ -5,7 +5,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"path/filepath"
 	"runtime"
@@ -33,13 +32,10 @@ func requireUp(t *testing.T, agent, jobName string, want model.Metric) {
 
 func jobNames(t *testing.T, collector corev1.Pod) []string {
 	t.Helper()
-	response, err := http.Get("http://" + net.JoinHostPort(collector.Status.PodIP, "8080") + "/api/v1/targets")
-	require.NoError(t, err)
-	defer response.Body.Close()
 	var page struct {
 		Data struct{ ActiveTargets []struct{ Job string } }
 	}
-	require.NoError(t, json.NewDecoder(response.Body).Decode(&page))
+	require.NoError(t, json.Unmarshal([]byte(pageOf(t, collector, "8080", "/api/v1/targets")), &page))
 	var names []string
 	for _, target := range page.Data.ActiveTargets {
 		names = append(names, target.Job)

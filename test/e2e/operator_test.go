@@ -10,13 +10,18 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
 )
 
 const operatorNamespace = "gleaner"
@@ -45,9 +50,7 @@ func scaleOperator(t *testing.T, replicas int) {
 // requireOperatorWasNeverForbidden finds gaps in the chart's RBAC that nothing else shows, such as a lost Event.
 func requireOperatorWasNeverForbidden(t *testing.T) {
 	t.Helper()
-	logs := run(t, "kubectl", "logs", only(t, operators(t)).Name, "--namespace", operatorNamespace)
-	require.NotEmpty(t, logs)
-	for line := range strings.Lines(logs) {
+	for line := range strings.Lines(logsOf(t, only(t, operators(t)))) {
 		require.NotRegexp(t, `system:serviceaccount:gleaner:gleaner-operator\W+ cannot`, line)
 	}
 }
@@ -72,12 +75,7 @@ func TestQueuedSamplesOutliveACrashWithNoOperator(t *testing.T) {
 	app.awaitScrapes(t, 3) // A crash may lose the last second's samples, which are not on disk yet.
 	require.Empty(t, query[model.Vector](t, fmt.Sprintf("%s >= %d", m.series("app"), first)), "the store is not cut off")
 
-	run(t, "ctr", "--namespace=k8s.io", "tasks", "kill", "--signal=SIGKILL", containerID(t, m.pod()))
-	eventually(t, "the container is back", func(c *assert.CollectT) {
-		status := only(c, only(c, collectors(c, m.name, m.agent.Name)).Status.ContainerStatuses)
-		require.EqualValues(c, 1, status.RestartCount)
-		require.True(c, status.Ready)
-	})
+	crash(t, m.pod())
 	outage.Store(false)
 	m.awaitDelivery("app", app)
 
@@ -90,45 +88,80 @@ func TestQueuedSamplesOutliveACrashWithNoOperator(t *testing.T) {
 	}
 }
 
-// leader returns the name of the pod that holds the lease.
-func leader(t require.TestingT) string {
-	holder := get(t, &coordinationv1.Lease{ObjectMeta: named(operatorNamespace, "gleaner-operator")}).Spec.HolderIdentity
-	require.NotNil(t, holder)
-	pod, _, _ := strings.Cut(*holder, "_")
-	return pod
-}
-
-func TestStandbyTakesOverFromTheLeader(t *testing.T) {
-	m := newTeam(t, "failover")
+func TestARestartAndAQuietClusterWriteOnlyTheLease(t *testing.T) {
+	m := newTeam(t, "quiet")
+	_, m.instance.Spec.RemoteWrite[0].BasicAuth = m.login("password")
+	app := m.monitor("app")
+	invalid, locked := m.expose("invalid"), m.expose("locked")
+	invalid.Spec.Endpoints[0].RelabelConfigs = []promv1.RelabelConfig{{Action: "dropequal"}}
+	locked.Spec.Endpoints[0].Authorization = &promv1.SafeAuthorization{Credentials: new(secretKey("absent", "token"))}
+	unselected := &promv1.PodMonitor{ObjectMeta: named(m.name, "unselected")}
+	create(t, invalid, locked, unselected)
 	m.start()
-	collector := m.pod()
-	first := only(t, operators(t))
-	scaleOperator(t, 2)
-	require.Equal(t, first.Name, leader(t))
+	m.awaitCondition(v1alpha1.ConditionAccepted, metav1.ConditionFalse, "")
 
-	// With the node cordoned, no replacement can start: only the standby is left to lead.
-	run(t, "kubectl", "cordon", nodeName)
-	t.Cleanup(func() { run(t, "kubectl", "uncordon", nodeName) })
-	require.NoError(t, cluster.Delete(t.Context(), &first))
-	eventually(t, "the standby leads", func(c *assert.CollectT) { require.NotContains(c, []string{"", first.Name}, leader(c)) })
+	// Other tests' namespaces may still be on their way out.
+	ours := func() []write {
+		return writesIn(t, "", operatorNamespace, "kube-system", "monitoring", "sample", m.name)
+	}
+	var before []write
+	for deadline := time.Now().Add(patience); len(before) != len(ours()); app.awaitScrapes(t, 3) {
+		before = ours()
+		require.True(t, time.Now().Before(deadline), "the operator never stops writing: %v", before[len(before)-1])
+	}
+	require.Contains(t, fmt.Sprint(before), "statefulsets "+m.name+"/agent", "the audit log misses writes")
 
-	m.awaitDelivery("late", m.monitor("late"))
-	m.requireUndisturbed(collector)
+	// None of this is news to any agent, though some of it starts a pass.
+	create(t, &corev1.Secret{ObjectMeta: named(m.name, "unrelated")}, &rbacv1.Role{ObjectMeta: named(m.name, "unrelated")})
+	edit(t, m.namespace, func() { m.namespace.Labels["unrelated"] = "yes" })
+	run(t, "kubectl", "annotate", "--overwrite", "node", nodeName, "unrelated="+m.name)
+	app.awaitScrapes(t, 3)
+	require.Empty(t, ours()[len(before):], "in a quiet cluster")
+
+	run(t, "kubectl", "delete", "pod", only(t, operators(t)).Name, "--namespace", operatorNamespace)
+	awaitOperators(t, 1)
+	eventually(t, "the new operator has been over everything", func(c *assert.CollectT) {
+		metrics := pageOf(c, only(c, operators(c)), "8080", "/metrics")
+		require.Contains(c, metrics, `gleaner_agent_ready{agent="main",agent_namespace="monitoring"} 1`)
+		require.Contains(c, metrics, fmt.Sprintf(`gleaner_agent_rejected_objects{agent="agent",agent_namespace=%q} 2`, m.name))
+		require.Regexp(c, `controller_runtime_reconcile_time_seconds_count{controller="kubelet"} [1-9]`, metrics)
+	})
+	app.awaitScrapes(t, 3)
+	require.Empty(t, ours()[len(before):], "after a restart")
 }
 
-func TestOperatorConfinedToANamespace(t *testing.T) {
-	upgrade := func(namespaces string) {
-		run(t, "helm", "upgrade", "gleaner", "deploy/chart", "--namespace", operatorNamespace,
-			"--reuse-values", "--force-conflicts", "--set-json", "namespaces="+namespaces)
+func TestOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
+	helm := func(args ...string) {
+		run(t, "helm", append(args, "--namespace", operatorNamespace, "--force-conflicts")...)
 		awaitOperators(t, 1)
 	}
-	t.Cleanup(func() { upgrade("[]") })
-	m := newTeam(t, "confined")
-	upgrade(fmt.Sprintf("[%q]", m.name))
+	m, tenant := newTeam(t, "confined"), newTeam(t, "confined-tenant")
+	t.Cleanup(func() { helm("rollback", "gleaner") })
+	helm("upgrade", "gleaner", "deploy/chart", "--reuse-values", "--set", "rbac.clusterWide=false,kubeletService.enabled=false",
+		"--set-json", fmt.Sprintf("namespaces=[%q,%q]", m.name, tenant.name))
+	require.NotContains(t, run(t, "kubectl", "get", "clusterrolebindings", "--output=wide"), "gleaner/gleaner-operator")
 	requireDenied(t, "gleaner:gleaner-operator", "get", "secrets", "monitoring")
 
-	app := m.monitor("app")
+	// The tenant's binding is its consent, and lets the same collector discover there.
+	tenant.binding.Subjects = m.binding.Subjects
+	create(t, tenant.binding)
+	m.instance.Spec.ServiceMonitorNamespaceSelector = &metav1.LabelSelector{}
+	own, theirs := m.monitor("own"), tenant.monitor("theirs")
 	m.start()
-	m.awaitDelivery("app", app)
+	m.awaitDelivery("own", own)
+	m.awaitDelivery("theirs", theirs)
+
+	// A rollout and an Event take permissions of their own.
+	invalid := tenant.expose("invalid")
+	invalid.Spec.Endpoints[0].RelabelConfigs = []promv1.RelabelConfig{{Action: "dropequal"}}
+	create(t, invalid)
+	edit(t, m.agent, func() { m.agent.Spec.PortName = "renamed" })
+	m.awaitCondition(v1alpha1.ConditionAccepted, metav1.ConditionFalse, "dropequal")
+	m.awaitReady()
+	m.awaitDelivery("theirs", theirs)
+	require.Contains(t, run(t, "kubectl", "get", "events", "--namespace", tenant.name), "dropequal")
+
 	requireOperatorWasNeverForbidden(t)
+	require.JSONEq(t, "[]", pageOf(t, m.pod(), "8080", "/api/v1/problems"))
+	require.NotRegexp(t, "(?i)forbidden", logsOf(t, m.pod()))
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +55,29 @@ func awaitSamples(t testing.TB, promQL string) model.Vector {
 		require.NotEmpty(c, samples)
 	})
 	return samples
+}
+
+// longestPause is the most that may pass between two scrapes of a 1 s job: a busy machine skips some.
+const longestPause = 5 * time.Second
+
+// requireUnbroken waits for a new sample of the job. It then checks that, since the first one, the
+// target was never dropped or left unscraped, and that the store has every scrape that succeeded.
+func (m *team) requireUnbroken(job string, e *target) {
+	m.t.Helper()
+	m.awaitDelivery(job, e)
+	numbers := only(m.t, query[model.Matrix](m.t, m.series(job)+"[30m]")).Values
+	up := strings.Replace(m.series(job), "scrape_number", "up", 1)
+	attempts := only(m.t, query[model.Matrix](m.t, up+"[30m]")).Values
+	failed := 0
+	for i, attempt := range attempts {
+		require.LessOrEqual(m.t, attempt.Timestamp.Sub(attempts[max(i-1, 0)].Timestamp), longestPause, "before %s", attempt)
+		failed += 1 - int(attempt.Value)
+	}
+	require.GreaterOrEqual(m.t, len(numbers)+failed, int(numbers[len(numbers)-1].Value), "scrapes are missing: %v", numbers)
+
+	// A stale marker shows only as steps at which the series has no value.
+	steps := only(m.t, query[model.Matrix](m.t, up+"[30m:100ms]")).Values
+	require.Equal(m.t, time.Duration(len(steps)-1)*100*time.Millisecond, steps[len(steps)-1].Timestamp.Sub(steps[0].Timestamp), "the target was marked stale")
 }
 
 // storeBehind returns a write URL whose requests reach the store only if gate says 200.

@@ -112,6 +112,18 @@ func (m *team) monitor(job string) *target {
 	return e
 }
 
+func secretKey(name, key string) corev1.SecretKeySelector {
+	return corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Key: key}
+}
+
+// login creates a Secret with the password of the user "gleaner".
+func (m *team) login(password string) (*corev1.Secret, *promv1.BasicAuth) {
+	m.t.Helper()
+	secret := &corev1.Secret{ObjectMeta: named(m.name, "login"), StringData: map[string]string{"user": "gleaner", "password": password}}
+	create(m.t, secret)
+	return secret, &promv1.BasicAuth{Username: secretKey(secret.Name, "user"), Password: secretKey(secret.Name, "password")}
+}
+
 // series selects the job's scrape_number, as this team's agent labels it.
 func (m *team) series(job string) string {
 	return fmt.Sprintf(`scrape_number{cluster="%s/%s", job=%q}`, m.name, m.agent.Name, job)
