@@ -40,8 +40,8 @@ func annotationRules(object, job, protocol string) []metricsplan.Rule {
 	annotation := meta + object + "_annotation_prometheus_io_"
 	addressAndPort := []string{model.AddressLabel, annotation + "port"}
 	return []metricsplan.Rule{
-		keepEqual(annotation+"scrape", "true"),
-		{Action: "keep", Source: []string{annotation + "port", protocol}, Regex: `\d+;\w*|.*;TCP`},
+		{Action: "keep", Source: []string{annotation + "scrape"}, Regex: "true", From: "the prometheus.io/scrape annotation"},
+		{Action: "keep", Source: []string{annotation + "port", protocol}, Regex: `\d+;\w*|.*;TCP`, From: "the prometheus.io/port annotation"},
 		{Source: []string{annotation + "scheme"}, Regex: "(https?)", Target: model.SchemeLabel},
 		{Source: []string{annotation + "path"}, Regex: "(.+)", Target: model.MetricsPathLabel},
 		{Source: addressAndPort, Regex: `(\[[^;]+\]|[^:;]+)(?::\d+)?;(\d+)`, Replacement: "$1:$2", Target: model.AddressLabel},
@@ -156,8 +156,6 @@ func mayChange(rule metricsplan.Rule, label string) bool {
 		return literal == label || varies && strings.HasPrefix(label, literal)
 	}
 	switch config.Action {
-	case relabel.Keep, relabel.Drop, relabel.KeepEqual, relabel.DropEqual:
-		return false
 	case relabel.LabelDrop:
 		return config.Regex.MatchString(label)
 	case relabel.LabelKeep:
@@ -165,6 +163,6 @@ func mayChange(rule metricsplan.Rule, label string) bool {
 	case relabel.LabelMap:
 		return couldName(config.Replacement)
 	default:
-		return couldName(config.TargetLabel)
+		return !slices.Contains(filters, rule.Action) && couldName(config.TargetLabel)
 	}
 }

@@ -32,7 +32,6 @@ var (
 		copyLabel(meta+"pod_name", "pod"),
 		copyLabel(meta+"pod_container_name", "container"),
 	}
-	dropFinishedPods = metricsplan.Rule{Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Failed|Succeeded"}
 )
 
 // endpointSet is a ServiceMonitor or a PodMonitor, in the terms that they share.
@@ -155,7 +154,9 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 		job.TargetRules = append(job.TargetRules, keepEqual(portLabel, port))
 	}
 	if ptr.Deref(from.FilterRunning, false) {
-		job.TargetRules = append(job.TargetRules, dropFinishedPods)
+		job.TargetRules = append(job.TargetRules, metricsplan.Rule{
+			Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Failed|Succeeded", From: at.Child("filterRunning").String(),
+		})
 	}
 	job.TargetRules = append(job.TargetRules, set.labels...)
 	if port != "" {

@@ -37,10 +37,12 @@ type cluster struct {
 	compiler  translate.Compiler
 	secrets   map[string]string // Values by "namespace/name/key".
 	published *plan.Edition
+	// closed is the one namespace without consent.
+	closed string
 }
 
 func newCluster(t testing.TB) *cluster {
-	return &cluster{TB: t, published: plan.Empty("p", plan.Key{}), secrets: map[string]string{
+	return &cluster{TB: t, closed: "closed", published: plan.Empty("p", plan.Key{}), secrets: map[string]string{
 		"home/s/user": "admin\n", "home/s/password": "hunter2\n", "team/s/user": "tenant", "team/s/password": "theirs",
 	}}
 }
@@ -59,8 +61,8 @@ func (c *cluster) Lookup(ref translate.Ref) translate.Source {
 	return source
 }
 
-func (*cluster) MaySelectFrom(namespace string) bool { return namespace != "closed" }
-func (c *cluster) Published() *plan.Edition          { return c.published }
+func (c *cluster) MaySelectFrom(namespace string) bool { return namespace != c.closed }
+func (c *cluster) Published() *plan.Edition            { return c.published }
 
 func metaOf(namespace, name, spec string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
@@ -90,7 +92,7 @@ func (c *cluster) tree(s setup) *hierarchy.Tree {
 // outcome is a compiled setup, as a collector reads it.
 type outcome struct {
 	translate.InstanceResult
-	instance, monitor, additional *metricsplan.Unit
+	instance, monitor, additional, annotations *metricsplan.Unit
 	// faults joins the rejections' messages.
 	faults string
 }
@@ -104,7 +106,7 @@ func (c *cluster) compile(s setup) outcome {
 	for _, rejection := range o.Rejected {
 		o.faults += rejection.Message + "\n"
 	}
-	for _, encoded := range result.Units {
+	for name, encoded := range result.Units {
 		unit, err := metricsplan.Decode(encoded)
 		require.NoError(c, err)
 		switch {
@@ -112,6 +114,8 @@ func (c *cluster) compile(s setup) outcome {
 			o.instance = unit
 		case unit.Additional != nil:
 			o.additional = unit
+		case strings.HasPrefix(name, "annotations/"):
+			o.annotations = unit
 		default:
 			o.monitor = unit
 		}
@@ -128,14 +132,18 @@ func (c *cluster) job(s setup) *config.ScrapeConfig {
 	return job
 }
 
-// target returns the labels that Prometheus's own code gives a discovered target, or "dropped".
-// A leading "@" in a name stands for "__meta_kubernetes_".
-func (c *cluster) target(job *config.ScrapeConfig, discovered map[string]string) string {
+// labelSet returns a discovered target. A leading "@" in a name stands for "__meta_kubernetes_".
+func labelSet(discovered map[string]string) model.LabelSet {
 	set := model.LabelSet{model.AddressLabel: "192.0.2.1:80"}
 	for name, value := range discovered {
 		set[model.LabelName(strings.Replace(name, "@", "__meta_kubernetes_", 1))] = model.LabelValue(value)
 	}
-	final, err := scrape.PopulateLabels(labels.NewBuilder(labels.EmptyLabels()), job, set, nil)
+	return set
+}
+
+// target returns the labels that Prometheus's own code gives a discovered target, or "dropped".
+func (c *cluster) target(job *config.ScrapeConfig, discovered map[string]string) string {
+	final, err := scrape.PopulateLabels(labels.NewBuilder(labels.EmptyLabels()), job, labelSet(discovered), nil)
 	require.NoError(c, err)
 	if final.IsEmpty() {
 		return "dropped"

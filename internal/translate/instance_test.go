@@ -15,9 +15,11 @@ func TestExternalLabels(t *testing.T) {
 	const replica = "replica-$(STATEFULSET_ORDINAL_NUMBER)"
 	for metrics, want := range map[string]map[string]string{
 		``: {"cluster": "home/main", "__replica__": replica},
-		`externalLabels: {cluster: prod, __replica__: lost}`:         {"cluster": "prod", "__replica__": replica},
-		`metricsExternalLabelName: c, replicaExternalLabelName: r`:   {"c": "home/main", "r": replica},
-		`metricsExternalLabelName: "", replicaExternalLabelName: ""`: nil,
+		`externalLabels: {cluster: prod, __replica__: lost}`:            {"cluster": "prod", "__replica__": replica},
+		`shardExternalLabelName: cluster`:                               {"cluster": "home/main/shard-$(SHARD)", "__replica__": replica},
+		`shardExternalLabelName: pair, externalLabels: {cluster: prod}`: {"cluster": "prod", "pair": "prod/shard-$(SHARD)", "__replica__": replica},
+		`metricsExternalLabelName: c, replicaExternalLabelName: r`:      {"c": "home/main", "r": replica},
+		`metricsExternalLabelName: "", replicaExternalLabelName: ""`:    nil,
 	} {
 		assert.Equal(t, want, newCluster(t).compile(setup{metrics: metrics}).instance.Instance.ExternalLabels, metrics)
 	}

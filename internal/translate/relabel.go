@@ -2,6 +2,7 @@ package translate
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -18,6 +19,9 @@ const (
 	// maxRules is far above real use. Every new series pays for each rule.
 	maxRules = 2000
 )
+
+// filters are the actions that drop a target or series, and change no label.
+var filters = []string{"keep", "drop", "keepequal", "dropequal"}
 
 // relabelings reads an empty separator or replacement as the default, as the Grafana Agent
 // Operator did.
@@ -39,6 +43,9 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metr
 		}
 		if _, err := rule.Config(nil, r.names); err != nil {
 			r.fail(at.Index(i), "%s", manifestSpelling.Replace(err.Error()))
+		}
+		if slices.Contains(filters, rule.Action) {
+			rule.From = at.Index(i).String()
 		}
 		rules = append(rules, rule)
 	}

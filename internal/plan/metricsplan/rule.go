@@ -25,6 +25,8 @@ type Rule struct {
 	Replacement string   `json:"replacement,omitempty"`
 	// Text is a replacement in which a dollar sign refers to nothing.
 	Text string `json:"text,omitempty"`
+	// From is the field that holds the rule, if that can drop a target.
+	From string `json:"from,omitempty"`
 }
 
 // compiled shares rules between jobs, since every monitor has the same dozen.
