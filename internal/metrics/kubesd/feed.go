@@ -116,7 +116,14 @@ func isRefusal(err error) bool {
 
 func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	options.LabelSelector = f.resource.selector
+	if options.Limit > 0 {
+		// The API server's cache would answer with everything at once, which takes many times the memory.
+		options.ResourceVersion = ""
+	}
 	list, err := f.api.list(ctx, options)
+	if err == nil {
+		list, err = trimPage(list)
+	}
 
 	f.hub.mu.Lock()
 	defer f.hub.mu.Unlock()

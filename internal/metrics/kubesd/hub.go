@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/prometheus/discovery/targetgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 )
@@ -22,7 +23,6 @@ const defaultLinger = time.Minute
 type Hub struct {
 	client kubernetes.Interface
 	logger *slog.Logger
-	done   <-chan struct{}
 	linger time.Duration
 	replan signal
 
@@ -31,6 +31,7 @@ type Hub struct {
 	views    map[viewKey]*view
 	problems map[feedKey]Problem
 	names    nameCache
+	couriers couriers
 }
 
 // NewHub returns a hub that works until ctx ends. It watches nothing until a discoverer runs.
@@ -39,7 +40,6 @@ func NewHub(ctx context.Context, client kubernetes.Interface, logger *slog.Logge
 	h := &Hub{
 		client: client,
 		logger: logger,
-		done:   ctx.Done(),
 		linger: defaultLinger,
 		replan: newSignal(),
 		feeds:  map[feedKey]*feed{},
@@ -59,10 +59,11 @@ func NewHub(ctx context.Context, client kubernetes.Interface, logger *slog.Logge
 	return h
 }
 
-func (h *Hub) subscribe(c *config) *subscription {
-	s := &subscription{config: c, matched: map[ref]*entry{}, sent: sets.Set[ref]{}, wake: newSignal()}
+func (h *Hub) subscribe(ctx context.Context, c *config, deliver func([]*targetgroup.Group)) *subscription {
+	s := &subscription{config: c, ctx: ctx, deliver: deliver, matched: map[ref]*entry{}, sent: sets.Set[ref]{}}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	s.wake() // Even no targets are news.
 	for _, namespace := range c.namespaces {
 		h.join(s, viewKey{c.role, namespace})
 	}
@@ -91,6 +92,7 @@ func (h *Hub) unsubscribe(s *subscription) {
 	for _, e := range s.matched {
 		e.subscribers.Delete(s)
 	}
+	s.matched = nil // It may still be in the couriers' queue.
 	for _, v := range s.views {
 		v.removeSubscriber(s)
 		if v.idle() {

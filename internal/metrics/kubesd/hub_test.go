@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -24,14 +25,15 @@ func TestHub(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	for name, test := range map[string]func(*testing.T, cluster, string){
-		"follows-selector":    testFollowsSelector,
-		"slow-subscriber":     testSlowSubscriber,
-		"shares-watches":      testSharesWatches,
-		"forbidden-namespace": testForbiddenNamespace,
-		"many-namespaces":     testManyNamespaces,
-		"forbidden-nodes":     testForbiddenNodes,
-		"changing-rights":     testChangingRights,
-		"outage":              testOutage,
+		"follows-selector":     testFollowsSelector,
+		"slow-subscriber":      testSlowSubscriber,
+		"shares-watches":       testSharesWatches,
+		"forbidden-namespace":  testForbiddenNamespace,
+		"many-namespaces":      testManyNamespaces,
+		"forbidden-nodes":      testForbiddenNodes,
+		"changing-rights":      testChangingRights,
+		"monitor-per-workload": testMonitorPerWorkload,
+		"outage":               testOutage,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -184,6 +186,34 @@ func testSharesWatches(t *testing.T, c cluster, ns string) {
 		assert.Zero(c, len(hub.feeds)+len(hub.views))
 		assert.Zero(c, link.open.Load())
 	})
+}
+
+// Splitting one monitor into one for each workload adds no request, and no target to relabel.
+func testMonitorPerWorkload(t *testing.T, c cluster, ns string) {
+	var addresses []string
+	for i := range 156 {
+		c.create(t, readyPod(named(ns, fmt.Sprint("p", i), "app", fmt.Sprint(i)), testIP(i)))
+		addresses = append(addresses, testIP(i)+":80")
+	}
+	link, config := linkTo(c.Config)
+	hub := hubFor(t, config)
+	all := ask(t, hub, podsIn(ns))
+	all.await(t, addresses...)
+	c.create(t, readyPod(named(ns, "last"), "10.1.0.1")) // Seeing it shows that the watch is open.
+	all.await(t, append(addresses, "10.1.0.1:80")...)
+	requests := link.requests.Load()
+
+	var jobs []*job
+	for i := range addresses {
+		query := podsIn(ns)
+		query.Selector.MatchLabels = map[string]string{"app": fmt.Sprint(i)}
+		jobs = append(jobs, ask(t, hub, query))
+	}
+	for i, j := range jobs {
+		j.await(t, addresses[i])
+		assert.Len(t, slices.Concat(j.history()...), 1, "a job is sent its own pod, once")
+	}
+	assert.Equal(t, requests, link.requests.Load())
 }
 
 func testForbiddenNamespace(t *testing.T, c cluster, ns string) {

@@ -71,6 +71,8 @@ type route struct{ scheme, host, path string }
 // trim accepts its own results too, since a streamed list passes through it twice.
 func trim(item any) object {
 	switch item := item.(type) {
+	case *listed:
+		return item.trimmed
 	case object:
 		return item
 	case *corev1.Node:

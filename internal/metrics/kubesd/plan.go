@@ -50,6 +50,7 @@ func (h *Hub) plan(ctx context.Context) {
 }
 
 func (p *planner) planView(v *view) {
+	v.failing = nil
 	settled, allowed := true, true
 	need := func(choices ...*resource) *feed {
 		f, known := p.choose(v, choices)
@@ -140,6 +141,7 @@ func candidateFeeds(namespace string, choices []*resource) []feedKey {
 func (p *planner) fail(v *view, feeds ...*feed) {
 	if !v.idle() {
 		p.failing.Insert(feeds...)
+		v.failing = append(v.failing, feeds...)
 	}
 }
 

@@ -14,10 +14,14 @@ import (
 // Problem is a resource that some job needs and that cannot be watched, or not in full.
 type Problem struct {
 	// Resource is its name in RBAC rules, such as "pods".
-	Resource string
+	Resource string `json:"resource"`
 	// Namespace is empty for a watch of the whole cluster.
-	Namespace string
-	Cause     string
+	Namespace string `json:"namespace"`
+	Cause     string `json:"cause"`
+}
+
+func (p Problem) String() string {
+	return fmt.Sprintf("cannot watch %s in %s: %s", p.Resource, cmp.Or(p.Namespace, "all namespaces"), p.Cause)
 }
 
 // Problems returns the current problems, sorted, at most one for each resource and

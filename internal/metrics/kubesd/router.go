@@ -64,9 +64,16 @@ func (r *router) addSubscriber(s *subscription) {
 	r.anchors[s] = anchor
 	for _, t := range anchor {
 		r.subscribersByTerm.add(t, s)
+	}
+	r.eachMatch(s.selector, anchor, s.attach)
+}
+
+// eachMatch visits the entries that the selector picks among those that have one of its terms.
+func (r *router) eachMatch(s selector, terms []term, visit func(*entry)) {
+	for _, t := range terms {
 		for e := range r.entriesByTerm[t] {
-			if s.selector.matches(e.labels) {
-				s.attach(e)
+			if s.matches(e.labels) {
+				visit(e)
 			}
 		}
 	}

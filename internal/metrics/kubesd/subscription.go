@@ -9,41 +9,19 @@ import (
 )
 
 // subscription is one running discoverer. The hub only notes which of its groups changed;
-// its own goroutine builds and sends them, so changes coalesce while its reader is slow.
+// they are built when they can be sent, so changes coalesce while its reader is slow.
 type subscription struct {
 	*config
+	ctx     context.Context
+	deliver func([]*targetgroup.Group)
 	views   []*view
 	matched map[ref]*entry
 	pending sets.Set[ref]
 	// sent are the groups that the reader knows to have targets.
 	sent    sets.Set[ref]
 	started bool
-	wake    signal
-}
-
-// Run implements discovery.Discoverer. The first update is the whole
-// set, and comes once every namespace is either listed or forbidden.
-func (c *config) Run(ctx context.Context, up chan<- []*targetgroup.Group) {
-	s := c.hub.subscribe(c)
-	defer c.hub.unsubscribe(s)
-	for {
-		if groups, ok := s.nextUpdate(); ok {
-			select {
-			case up <- groups:
-			case <-ctx.Done():
-				return
-			case <-c.hub.done:
-				return
-			}
-		}
-		select {
-		case <-s.wake:
-		case <-ctx.Done():
-			return
-		case <-c.hub.done:
-			return
-		}
-	}
+	// woken means that there may be an update, and taken that it is in the couriers' queue or with one.
+	woken, taken bool
 }
 
 func (s *subscription) nextUpdate() (groups []*targetgroup.Group, ok bool) {
@@ -110,7 +88,7 @@ func (s *subscription) mark(r ref) {
 		s.pending = sets.Set[ref]{}
 	}
 	s.pending.Insert(r)
-	s.wake.raise()
+	s.wake()
 }
 
 // signal wakes one goroutine without waiting for it.

@@ -25,7 +25,9 @@ type view struct {
 	router
 	sources
 	// settled means that each feed the view needs has been listed or refused.
-	settled   bool
+	settled bool
+	// failing are the feeds whose errors cost the view objects, or their updates.
+	failing   []*feed
 	idleSince time.Time
 	expiry    *time.Timer
 }
@@ -37,7 +39,7 @@ func (v *view) settle(next sources) (changed bool) {
 	if !v.settled {
 		v.settled = true
 		for s := range v.anchors {
-			s.wake.raise()
+			s.wake()
 		}
 	}
 	if next == v.sources {
