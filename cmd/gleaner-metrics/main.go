@@ -28,6 +28,9 @@ import (
 // gcPercent is lower than Go's. Scraping makes little garbage, so collecting it sooner costs little.
 const gcPercent = 40
 
+// terminationLog is where the kubelet looks for a container's last words.
+const terminationLog = "/dev/termination-log"
+
 // source supplies the collector's Config.
 type source interface {
 	// Run calls apply with each Config until ctx ends.
@@ -141,6 +144,10 @@ func run(opts options, logger *slog.Logger) error {
 	defer server.Close()
 
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer stop()
+		return awaitDrained(ctx, metrics, logger)
+	})
 	group.Go(func() error { return metrics.Run(ctx) })
 	group.Go(func() error { return src.Run(ctx, routed(metrics.Apply, opts.tenants)) })
 	group.Go(func() error {
@@ -148,4 +155,21 @@ func run(opts options, logger *slog.Logger) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+// awaitDrained leaves a removed shard's receipt for the operator. A collector may write nothing to
+// the API, but the kubelet copies this file into the pod's status once the process has ended.
+func awaitDrained(ctx context.Context, metrics *collector.Collector, logger *slog.Logger) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case receipt := <-metrics.Drained():
+		logger.Info("This shard has been removed and has delivered everything")
+		file, err := os.OpenFile(terminationLog, os.O_WRONLY|os.O_TRUNC, 0)
+		if err != nil {
+			return err
+		}
+		_, err = file.WriteString(receipt)
+		return errors.Join(err, file.Close())
+	}
 }

@@ -69,7 +69,10 @@ func (b *builder) withoutOldAgent(field string, patch corev1.Container) corev1.C
 	if len(patch.Args) > 0 {
 		b.note("%s.args are set aside: the collector does not take the Grafana Agent's arguments", field)
 	}
-	patch.Command, patch.Args = nil, nil
+	if patch.TerminationMessagePath != "" && patch.TerminationMessagePath != corev1.TerminationMessagePathDefault {
+		b.note("%s.terminationMessagePath is set aside: the collector writes to the default", field)
+	}
+	patch.Command, patch.Args, patch.TerminationMessagePath = nil, nil, ""
 	patch.Env = lastOfEach(patch.Env, envName)
 	if runsCommands(patch) {
 		b.note("%s has an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", field)

@@ -33,7 +33,12 @@ type Collector struct {
 	engine          *scrape.Engine
 	remote          *remote.Manager
 	sdMetrics       *discovery.SDMetrics
-	ready           atomic.Bool
+	maxStorageBytes int64
+	patience        patience
+	// desired is the last Config, without its instances.
+	desired         atomic.Pointer[Config]
+	notReady        atomic.Pointer[string]
+	drained         chan string
 	normalizeBounds bool
 	// groups has each instance's *scrape.Group by ID, for those who must not wait for an Apply.
 	groups sync.Map
@@ -49,6 +54,8 @@ func New(opts Options) (*Collector, error) {
 		return nil, errors.New("a storage path is required")
 	}
 	c := &Collector{logger: cmp.Or(opts.Logger, slog.Default()), normalizeBounds: opts.NormalizeBounds, instances: map[string]*instance{}}
+	c.maxStorageBytes, c.patience, c.drained = opts.MaxStorageBytes, defaultPatience, make(chan string, 1)
+	c.notReady.Store(new(causeNoConfig))
 	registerer := opts.Registerer
 	if registerer == nil {
 		registerer = prometheus.NewRegistry()
@@ -76,10 +83,11 @@ func (c *Collector) metadata(instanceID string) []prompb.MetricMetadata {
 
 // Run scrapes until ctx ends, then drains the queues and closes the storage. It may be called once.
 func (c *Collector) Run(ctx context.Context) error {
-	var retrying sync.WaitGroup
-	retrying.Go(func() { c.retryJobs(ctx) })
+	var background sync.WaitGroup
+	background.Go(func() { c.retryJobs(ctx) })
+	background.Go(func() { c.observe(ctx) })
 	c.engine.Run(ctx)
-	retrying.Wait()
+	background.Wait()
 
 	c.mu.Lock()
 	c.stopped = true
@@ -127,7 +135,8 @@ func (c *Collector) Apply(desired Config) error {
 	if c.stopped {
 		return errors.New("the collector has stopped")
 	}
-	var errs []error
+	errs := []error{c.applyCap(desired.MaxStorageBytes)}
+	shards := scrape.Sharding{Shard: desired.Shard, Shards: desired.Shards, Next: desired.NextShards, At: desired.HandOverAt}
 	wanted := make(map[string]bool, len(desired.Instances))
 	for _, want := range desired.Instances {
 		if wanted[want.ID] {
@@ -135,7 +144,7 @@ func (c *Collector) Apply(desired Config) error {
 			continue
 		}
 		wanted[want.ID] = true
-		for _, err := range c.applyInstance(want, sharding{desired.Shard, desired.Shards}) {
+		for _, err := range c.applyInstance(want, shards) {
 			errs = append(errs, fmt.Errorf("instance %q: %w", want.ID, err))
 		}
 	}
@@ -145,9 +154,23 @@ func (c *Collector) Apply(desired Config) error {
 			c.remote.Remove(id)
 		}
 	}
-	c.ready.Store(true)
+	desired.Instances = nil
+	c.desired.Store(&desired)
 	return errors.Join(errs...)
 }
 
-// Ready reports whether a Config has been applied.
-func (c *Collector) Ready() bool { return c.ready.Load() }
+func (c *Collector) applyCap(maxBytes int64) error {
+	if last := c.desired.Load(); c.maxStorageBytes != 0 || maxBytes == 0 || last != nil && last.MaxStorageBytes == maxBytes {
+		return nil
+	}
+	return c.store.SetMaxBytes(maxBytes)
+}
+
+func (c *Collector) hasTargets() bool {
+	for _, group := range c.groups.Range {
+		if group.(*scrape.Group).HasTargets() {
+			return true
+		}
+	}
+	return false
+}

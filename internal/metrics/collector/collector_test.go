@@ -40,11 +40,14 @@ type rig struct {
 
 func newRig(t testing.TB) *rig { return newLoggingRig(t, metricstest.Logger) }
 
-func newLoggingRig(t testing.TB, logger *slog.Logger) *rig {
+func newLoggingRig(t testing.TB, logger *slog.Logger, adjust ...func(*Collector)) *rig {
 	r := &rig{t: t, receiver: metricstest.NewReceiver(t, nil), registry: prometheus.NewPedanticRegistry()}
 	var err error
 	r.Collector, err = New(Options{StoragePath: t.TempDir(), Logger: logger, Registerer: r.registry})
 	require.NoError(t, err)
+	for _, change := range adjust {
+		change(r.Collector)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { assert.NoError(t, r.Run(ctx)) })
@@ -81,7 +84,7 @@ type feed struct {
 
 func newFeed() *feed { return &feed{updates: make(chan []*targetgroup.Group)} }
 
-func (*feed) Name() string { return completeKind }
+func (*feed) Name() string { return "feed" }
 
 func (f *feed) NewDiscoverer(discovery.DiscovererOptions) (discovery.Discoverer, error) {
 	f.starts.Add(1)
@@ -92,15 +95,19 @@ func (*feed) NewDiscovererMetrics(prometheus.Registerer, discovery.RefreshMetric
 	return &discovery.NoopDiscovererMetrics{}
 }
 
-func (f *feed) Run(ctx context.Context, out chan<- []*targetgroup.Group) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case groups := <-f.updates:
-			out <- groups
+func (*feed) Run(context.Context, chan<- []*targetgroup.Group) { panic("a follower is not run") }
+
+func (f *feed) Follow(ctx context.Context, deliver func([]*targetgroup.Group)) {
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case groups := <-f.updates:
+				deliver(groups)
+			}
 		}
-	}
+	}()
 }
 
 func (f *feed) into(job Job) Job {
@@ -139,7 +146,6 @@ func TestANewTargetIsScrapedAtOnceBehindHangingOnes(t *testing.T) {
 	r, f := newRig(t), newFeed()
 	require.False(t, r.Ready())
 	r.apply(f.into(r.job("j", seldom)))
-	require.True(t, r.Ready())
 	f.send(pods("hanging", hanging, names(200)...))
 	f.send(pods("good", good, "good"))
 	r.receiver.Await(t, 1, `"m"`, `pod="good"`)

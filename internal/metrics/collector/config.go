@@ -28,8 +28,16 @@ type Options struct {
 // Config is the whole desired state.
 type Config struct {
 	Instances []Instance
-	// Shard is this collector's number among Shards. With Shards at most 1, it scrapes every target.
+	// Shard is this collector's number among Shards, which counts as at least 1. One past them scrapes nothing.
 	Shard, Shards int
+	// NextShards is zero, or the count from HandOverAt on. While that is zero the hand-over is only
+	// proposed, and the collector is ready only if it is prepared for it.
+	NextShards int
+	HandOverAt time.Time
+	// Receipt is set for a shard that has been removed. See Drained.
+	Receipt string
+	// MaxStorageBytes stands in for that of Options, if that is zero.
+	MaxStorageBytes int64
 }
 
 // Instance is a set of jobs and the destinations of their samples.
@@ -53,7 +61,9 @@ type Instance struct {
 	FlushDeadline time.Duration
 	// WriteStaleOnShutdown ends every series with a stale marker on shutdown or removal.
 	WriteStaleOnShutdown bool
-	Jobs                 []Job
+	// LabelsNameShard says that ExternalLabels differ between shards, so that a target's series end when it moves.
+	LabelsNameShard bool
+	Jobs            []Job
 }
 
 // Job is one scrape configuration.
@@ -64,6 +74,12 @@ type Job struct {
 	Scrape *config.ScrapeConfig
 	// Untrusted keeps scrapes from loopback, link-local and cloud metadata addresses and Unix sockets.
 	Untrusted bool
+	// OwnPodsOnly refuses a target whose final address is not that of the pod that it was discovered for.
+	OwnPodsOnly bool
 	// Unsharded makes every shard scrape every target.
 	Unsharded bool
+	// RuleOrigins names, by index, the target rules that a user wrote and that can drop a target. It may be nil.
+	RuleOrigins map[int]string
+	// OnlyFor is zero, or the number of shards that this version is for. During a hand-over a job may have two.
+	OnlyFor int
 }

@@ -13,16 +13,20 @@ type instance struct {
 	id, revision string
 	staleOnStop  bool
 	group        *scrape.Group
-	jobs         map[string]*job
+	jobs         map[jobKey]*job
 }
 
-type sharding struct{ shard, shards int }
+// jobKey tells apart the versions of a job that names the number of shards.
+type jobKey struct {
+	name    string
+	onlyFor int
+}
 
-func (c *Collector) applyInstance(want Instance, shards sharding) (errs []error) {
+func (c *Collector) applyInstance(want Instance, shards scrape.Sharding) (errs []error) {
 	in := c.instances[want.ID]
 	isNew := in == nil
 	if isNew {
-		in = &instance{id: want.ID, group: c.engine.NewGroup(want.ID), jobs: map[string]*job{}}
+		in = &instance{id: want.ID, group: c.engine.NewGroup(want.ID), jobs: map[jobKey]*job{}}
 		c.instances[want.ID] = in
 		c.groups.Store(want.ID, in.group)
 	}
@@ -32,6 +36,7 @@ func (c *Collector) applyInstance(want Instance, shards sharding) (errs []error)
 			errs = append(errs, err)
 		}
 	}
+	shards.StaleOnMove = want.LabelsNameShard
 	return append(errs, c.applyJobs(in, want.Jobs, shards)...)
 }
 
@@ -59,32 +64,41 @@ func (c *Collector) applyDestinations(in *instance, want Instance) error {
 	return err
 }
 
-func (c *Collector) applyJobs(in *instance, jobs []Job, shards sharding) (errs []error) {
-	wanted := make(map[string]bool, len(jobs))
-	for _, want := range jobs {
-		name := want.Scrape.JobName
-		if wanted[name] {
-			errs = append(errs, fmt.Errorf("job %q is listed twice", name))
-			continue
-		}
-		wanted[name] = true
-		j := in.jobs[name]
-		if j == nil {
-			j = &job{collector: c, instance: in}
-			in.jobs[name] = j
-		}
-		if j.apply(want, shards); j.err != nil {
-			errs = append(errs, fmt.Errorf("job %q: %w", name, j.err))
+func (c *Collector) applyJobs(in *instance, jobs []Job, shards scrape.Sharding) (errs []error) {
+	wanted := make(map[jobKey]*Job, len(jobs))
+	for i := range jobs {
+		if key := jobs[i].key(); wanted[key] != nil {
+			errs = append(errs, fmt.Errorf("job %q is listed twice", key.name))
+		} else {
+			wanted[key] = &jobs[i]
 		}
 	}
-	for name, j := range in.jobs {
-		if !wanted[name] {
+	// Removals come first, as they take their job's metrics along.
+	for key, j := range in.jobs {
+		if wanted[key] == nil {
+			j.setSharding(shards) // So that it knows which of its targets have only moved.
 			j.stop(true)
-			delete(in.jobs, name)
+			delete(in.jobs, key)
+		}
+	}
+	for i := range jobs {
+		key := jobs[i].key()
+		if wanted[key] != &jobs[i] {
+			continue
+		}
+		j := in.jobs[key]
+		if j == nil {
+			j = &job{collector: c, instance: in}
+			in.jobs[key] = j
+		}
+		if j.apply(jobs[i], shards); j.err != nil {
+			errs = append(errs, fmt.Errorf("job %q: %w", key.name, j.err))
 		}
 	}
 	return errs
 }
+
+func (j *Job) key() jobKey { return jobKey{j.Scrape.JobName, j.OnlyFor} }
 
 // stopInstance returns once the instance has handed its last samples to its destinations.
 func (c *Collector) stopInstance(in *instance) {

@@ -21,42 +21,54 @@ const (
 	settleTime = 5 * time.Second
 	// catchUpLimit ends the wait for a discoverer that sends nothing.
 	catchUpLimit = 2 * time.Minute
-	// completeKind is the discoverer whose first update has all its targets.
-	completeKind = "kubesd"
 )
+
+// follower is a discoverer whose first update has all its targets, and that needs no goroutine.
+type follower interface {
+	Follow(ctx context.Context, deliver func([]*targetgroup.Group))
+}
 
 // job is a running Job. The collector's lock guards it.
 type job struct {
 	collector *Collector
 	instance  *instance
 	want      Job
-	sharding  sharding
+	sharding  scrape.Sharding
 	// err is why want is not running. The pool is nil unless an earlier version is.
 	err       error
 	pool      *scrape.Pool
 	discovery *discoveryRun
 }
 
-func (j *job) apply(want Job, shards sharding) {
-	if want.Unsharded || shards.shards <= 1 {
-		shards = sharding{}
+func (j *job) apply(want Job, shards scrape.Sharding) {
+	changed := j.want.Scrape == nil || j.want.Revision != want.Revision
+	if changed {
+		j.want = want
 	}
-	if j.want.Scrape == nil || j.want.Revision != want.Revision || j.sharding != shards {
-		j.want, j.sharding = want, shards
+	j.setSharding(shards)
+	if changed {
 		j.start()
+	}
+}
+
+// setSharding applies to the version that runs, which need not be the wanted one.
+func (j *job) setSharding(shards scrape.Sharding) {
+	shards.OnlyFor, shards.Whole = j.want.OnlyFor, j.discovery != nil && j.discovery.version.Unsharded
+	if j.sharding = shards; j.discovery != nil {
+		j.pool.SetSharding(shards)
 	}
 }
 
 // start runs the wanted version. If that fails, the running one stays, unless it has lost its trust.
 func (j *job) start() {
 	j.err = j.run(j.want)
-	switch running := j.discovery; {
-	case j.err == nil:
-	case running == nil || (j.want.Untrusted && !running.version.Untrusted):
+	if running := j.discovery; j.err != nil && (running == nil || j.want.stricterThan(&running.version)) {
 		j.stop(true)
-	case running.sharding != j.sharding && j.run(running.version) != nil:
-		j.stop(false) // Its targets may now be another shard's.
 	}
+}
+
+func (j *Job) stricterThan(other *Job) bool {
+	return j.Untrusted && !other.Untrusted || j.OwnPodsOnly && !other.OwnPodsOnly
 }
 
 // run does all that can fail before it disturbs the running version.
@@ -65,10 +77,11 @@ func (j *job) run(version Job) error {
 		j.pool = j.instance.group.NewPool(version.Scrape.JobName)
 	}
 	settings := scrape.Job{
-		Config: version.Scrape, Untrusted: version.Untrusted, Shard: j.sharding.shard, Shards: j.sharding.shards,
+		Config: version.Scrape, Untrusted: version.Untrusted, OwnPodsOnly: version.OwnPodsOnly,
 		NormalizeBounds: j.collector.normalizeBounds,
 	}
-	if err := j.pool.Check(settings); err != nil {
+	prepared, err := j.pool.Prepare(settings)
+	if err != nil {
 		return err
 	}
 	discoverers, err := j.newDiscoverers(version)
@@ -76,9 +89,9 @@ func (j *job) run(version Job) error {
 		return err
 	}
 	j.stopDiscovery(version.Scrape.ServiceDiscoveryConfigs)
-	if err := j.pool.Configure(settings); err != nil {
-		return err
-	}
+	j.pool.Use(prepared)
+	j.sharding.Whole = version.Unsharded
+	j.pool.SetSharding(j.sharding)
 	j.startDiscovery(version, discoverers)
 	return nil
 }
@@ -117,7 +130,7 @@ func (j *job) newDiscoverers(version Job) (list []discovery.Discoverer, err erro
 			Logger:            dial.RedactingLogger(j.collector.logger).With("instance", j.instance.id, "job", name, "discovery", cfg.Name()),
 			Metrics:           metrics,
 			SetName:           name,
-			HTTPClientOptions: dial.Options{Untrusted: version.Untrusted}.ClientOptions(),
+			HTTPClientOptions: dial.Options{Untrusted: version.Untrusted}.DiscoveryOptions(),
 		})
 		if err != nil {
 			return nil, fmt.Errorf("%s discovery: %w", cfg.Name(), err)
@@ -129,18 +142,23 @@ func (j *job) newDiscoverers(version Job) (list []discovery.Discoverer, err erro
 
 func (j *job) startDiscovery(version Job, discoverers []discovery.Discoverer) {
 	ctx, cancel := context.WithCancel(context.Background())
-	run := &discoveryRun{version: version, sharding: j.sharding, pool: j.pool, ctx: ctx, cancel: cancel, behind: len(discoverers) + 1}
+	run := &discoveryRun{version: version, pool: j.pool, ctx: ctx, cancel: cancel, behind: len(discoverers) + 1}
 	run.limit = time.AfterFunc(catchUpLimit, func() { run.whileRunning(run.pool.Sweep) })
 	j.discovery = run
 	for provider, cfg := range version.Scrape.ServiceDiscoveryConfigs {
+		source, follows := discoverers[provider].(follower)
 		switch static, isStatic := cfg.(discovery.StaticConfig); {
 		case isStatic:
 			run.update(provider, numbered(static))
 			run.caughtUp()
-		case cfg.Name() == completeKind:
-			run.follow(provider, discoverers[provider], 0)
+		case follows:
+			caughtUp := sync.OnceFunc(run.caughtUp)
+			source.Follow(ctx, func(groups []*targetgroup.Group) {
+				run.update(provider, groups)
+				caughtUp()
+			})
 		default:
-			run.follow(provider, discoverers[provider], settleTime)
+			run.follow(provider, discoverers[provider])
 		}
 	}
 	run.caughtUp()
@@ -159,12 +177,11 @@ func numbered(static discovery.StaticConfig) []*targetgroup.Group {
 
 // discoveryRun feeds a pool from the discoverers of one version of a job.
 type discoveryRun struct {
-	version  Job
-	sharding sharding
-	pool     *scrape.Pool
-	ctx      context.Context
-	cancel   context.CancelFunc
-	limit    *time.Timer
+	version Job
+	pool    *scrape.Pool
+	ctx     context.Context
+	cancel  context.CancelFunc
+	limit   *time.Timer
 
 	mu sync.Mutex
 	// behind counts the discoverers that have not caught up, and one more until all have started.
@@ -200,7 +217,14 @@ func (r *discoveryRun) caughtUp() {
 	})
 }
 
-func (r *discoveryRun) follow(provider int, discoverer discovery.Discoverer, settle time.Duration) {
+// complete reports whether every discoverer has sent its targets.
+func (r *discoveryRun) complete() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.behind == 0
+}
+
+func (r *discoveryRun) follow(provider int, discoverer discovery.Discoverer) {
 	updates, returned := make(chan []*targetgroup.Group), make(chan struct{})
 	go func() {
 		discoverer.Run(r.ctx, updates)
@@ -216,7 +240,7 @@ func (r *discoveryRun) follow(provider int, discoverer discovery.Discoverer, set
 			case groups, open := <-updates:
 				r.update(provider, groups)
 				if first {
-					time.AfterFunc(settle, r.caughtUp)
+					time.AfterFunc(settleTime, r.caughtUp)
 				}
 				if !open {
 					return

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -35,6 +36,8 @@ type JobStatus struct {
 	Job            string `json:"job"`
 	ActiveTargets  int    `json:"activeTargets"`
 	DroppedTargets int    `json:"droppedTargets"`
+	// OtherShardsTargets are left to other shards.
+	OtherShardsTargets int `json:"otherShardsTargets"`
 	// Error is why the job cannot start, or why a discovered target is invalid.
 	Error string `json:"error"`
 }
@@ -50,10 +53,13 @@ func (c *Collector) Status() Status {
 	status := Status{ActiveTargets: []TargetStatus{}, Jobs: []JobStatus{}, Destinations: []DestinationStatus{}}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	now := time.Now()
 	for _, id := range slices.Sorted(maps.Keys(c.instances)) {
 		jobs := c.instances[id].jobs
-		for _, name := range slices.Sorted(maps.Keys(jobs)) {
-			status.addJob(id, name, jobs[name])
+		for _, key := range slices.SortedFunc(maps.Keys(jobs), func(a, b jobKey) int { return cmp.Compare(a.name, b.name) }) {
+			if j := jobs[key]; j.sharding.Applies(now) {
+				status.addJob(id, key.name, j)
+			}
 		}
 		for _, destination := range c.remote.Status(id) {
 			status.Destinations = append(status.Destinations, DestinationStatus{id, destination})
@@ -68,7 +74,7 @@ func (s *Status) addJob(instance, name string, j *job) {
 		pool = j.pool.Status()
 		pool.Err = cmp.Or(j.err, pool.Err)
 	}
-	described := JobStatus{Instance: instance, Job: name, ActiveTargets: len(pool.Targets), DroppedTargets: pool.Dropped}
+	described := JobStatus{Instance: instance, Job: name, ActiveTargets: len(pool.Targets), DroppedTargets: pool.Dropped, OtherShardsTargets: pool.Others}
 	if pool.Err != nil {
 		described.Error = pool.Err.Error()
 	}

@@ -30,8 +30,11 @@ type assembler struct {
 	env    metricsplan.Env
 
 	settings metricsplan.Settings
-	hub      *kubesd.Hub
-	stopHub  context.CancelFunc
+	// count is the value of $(SHARDS) for the unit being built, and countRead whether it has asked.
+	count     int
+	countRead bool
+	hub       *kubesd.Hub
+	stopHub   context.CancelFunc
 	// hubs counts those made so far. A job must restart to move to a new one.
 	hubs  int
 	parts map[string]*part
@@ -45,22 +48,26 @@ type part struct {
 	instanceID string
 	instance   *collector.Instance
 	jobs       []collector.Job
+	// namesCount is set if the part depends on the number of shards.
+	namesCount bool
 }
 
 func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
 	next := &snapshot{}
+	before := a.settings
 	changed, err := a.applySettings(ctx, units[metricsplan.SettingsUnit])
 	if err != nil {
 		a.logger.Error("Cannot use the plan's settings", "err", err)
 		next.failures = append(next.failures, fmt.Sprintf("%s: %v", metricsplan.SettingsUnit, err))
 	}
 	delete(units, metricsplan.SettingsUnit)
+	recount := before.Shards != a.settings.Shards || before.HandOver.To != a.settings.HandOver.To
 
 	parts := make(map[string]*part, len(units))
 	jobs := map[string][]collector.Job{}
 	for _, name := range slices.Sorted(maps.Keys(units)) {
 		p := a.parts[name]
-		if p == nil || changed || !bytes.Equal(p.encoded, units[name]) {
+		if p == nil || changed || recount && (p.namesCount || p.err != nil) || !bytes.Equal(p.encoded, units[name]) {
 			p = a.rebuild(name, p, units[name])
 		}
 		parts[name] = p
@@ -72,10 +79,10 @@ func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
 		}
 		jobs[p.instanceID] = append(jobs[p.instanceID], p.jobs...)
 	}
-	next.config.Shard, next.config.Shards = a.shard, a.settings.Shards
-	// A new shard is ready, and idle, until the operator hands it its targets.
-	if a.shard < a.settings.Shards {
-		// Jobs whose instance is in a bucket that has yet to arrive wait for it.
+	a.describeShards(&next.config)
+	// Jobs whose instance is in a bucket that has yet to arrive wait for it. Without settings there is no
+	// telling which targets are ours.
+	if a.settings.Shards > 0 {
 		for i := range next.config.Instances {
 			next.config.Instances[i].Jobs = jobs[next.config.Instances[i].ID]
 		}
@@ -85,18 +92,19 @@ func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
 }
 
 func (a *assembler) rebuild(name string, old *part, encoded json.RawMessage) *part {
-	p, err := a.build(encoded)
+	p, err := a.buildForCounts(encoded)
 	if err != nil {
 		a.logger.Error("Cannot run part of the plan; its last good version, if any, goes on", "unit", name, "err", err)
 		if p = new(part); old != nil {
 			*p = *old
+			p.jobs = anyCount(old.jobs)
 		}
 	}
 	p.encoded, p.err = encoded, err
 	return p
 }
 
-// applySettings reports whether they changed.
+// applySettings reports whether discovery has moved to another API server.
 func (a *assembler) applySettings(ctx context.Context, encoded json.RawMessage) (bool, error) {
 	unit, err := metricsplan.Decode(encoded)
 	if err != nil {
@@ -105,15 +113,16 @@ func (a *assembler) applySettings(ctx context.Context, encoded json.RawMessage) 
 	if unit.Settings == nil {
 		return false, errors.New("the unit is empty")
 	}
-	changed := unit.Settings.Shards != a.settings.Shards
-	a.settings.Shards = unit.Settings.Shards
+	server := a.settings.APIServer
+	a.settings = *unit.Settings
+	a.settings.APIServer = server
 	if a.hub != nil && reflect.DeepEqual(unit.Settings.APIServer, a.settings.APIServer) {
-		return changed, nil
+		return false, nil
 	}
 
 	client, err := a.discoveryClient(unit.Settings.APIServer)
 	if err != nil {
-		return changed, fmt.Errorf("spec.apiServer: %w", err)
+		return false, fmt.Errorf("spec.apiServer: %w", err)
 	}
 	if a.stopHub != nil {
 		a.stopHub()
@@ -148,5 +157,11 @@ func (a *assembler) envOf(trusted bool) metricsplan.Env {
 	if !trusted {
 		return nil
 	}
-	return a.env.With(metricsplan.ShardsVariable, strconv.Itoa(a.settings.Shards))
+	return func(name string) (string, bool) {
+		if name != metricsplan.ShardsVariable {
+			return a.env(name)
+		}
+		a.countRead = true
+		return strconv.Itoa(a.count), true
+	}
 }

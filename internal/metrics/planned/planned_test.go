@@ -97,14 +97,63 @@ func TestReshardingRestartsOnlyWhatNamesTheCount(t *testing.T) {
 	assert.NotEqual(t, before.Jobs[0].Revision, after.Jobs[0].Revision)
 	assert.Equal(t, before.Jobs[1].Revision, after.Jobs[1].Revision)
 
+	assert.Empty(t, config.Receipt)
+
 	all["settings"] = settings(1)
-	assert.Empty(t, source.load(t, all).Instances[0].Jobs, "a shard past the count is idle")
+	config = source.load(t, all)
+	assert.Len(t, config.Instances[0].Jobs, 2, "without its jobs, a removed shard would mark its targets stale")
+	assert.NotEmpty(t, config.Receipt)
+}
+
+func TestAJobThatNamesTheCountHasAVersionForEachSideOfAHandOver(t *testing.T) {
+	source, all := newSource(t), sample()
+	delete(all, "a")
+	delete(all, "b")
+	all["extra"] = metricsplan.Unit{InstanceID: "i", Trusted: true, Additional: &metricsplan.Additional{Timing: timing, YAML: `
+- job_name: plain
+- job_name: own
+  relabel_configs:
+  - {action: hashmod, source_labels: [__address__], modulus: $(SHARDS), target_label: __tmp}
+  - {action: keep, source_labels: [__tmp], regex: "$(SHARD)"}`}}
+	load := func(settings metricsplan.Settings) (collector.Config, []collector.Job) {
+		all["settings"] = metricsplan.Unit{Settings: &settings}
+		config := source.load(t, all)
+		return config, config.Instances[0].Jobs
+	}
+
+	_, before := load(metricsplan.Settings{Shards: 1, HandOver: metricsplan.HandOver{To: 2}})
+	at := time.Unix(1000, 0).UTC()
+	config, during := load(metricsplan.Settings{Shards: 1, HandOver: metricsplan.HandOver{To: 2, At: at}})
+	assert.Equal(t, before, during)
+	assert.Equal(t, []any{1, 2, at, ""}, []any{config.Shards, config.NextShards, config.HandOverAt, config.Receipt})
+	require.Len(t, during, 3)
+	assert.Zero(t, during[0].OnlyFor)
+	for count := 1; count <= 2; count++ {
+		assert.Equal(t, count, during[count].OnlyFor)
+		assert.EqualValues(t, count, during[count].Scrape.RelabelConfigs[0].Modulus)
+		assert.True(t, during[count].Unsharded)
+	}
+
+	_, after := load(metricsplan.Settings{Shards: 2})
+	require.Len(t, after, 2)
+	assert.Equal(t, []any{during[0].Revision, during[2].Revision, 2}, []any{after[0].Revision, after[1].Revision, after[1].OnlyFor})
+}
+
+func TestThePlanSaysWhatIsParticularToThisPod(t *testing.T) {
+	source, all := newSource(t), sample()
+	assert.False(t, source.load(t, all).Instances[0].LabelsNameShard)
+	all["instance"].Instance.ExternalLabels["shard"] = "shard-$(SHARD)"
+	all["settings"].Settings.QueueBytes = map[string]int64{"main-0": 1, "main-shard-1-12": 2}
+	config := source.load(t, all)
+	assert.True(t, config.Instances[0].LabelsNameShard)
+	assert.EqualValues(t, 2, config.MaxStorageBytes)
 }
 
 func TestUnusableUnitKeepsItsLastVersion(t *testing.T) {
 	source, all := newSource(t), sample()
 	before := source.load(t, all).Instances[0]
 	all["a"].Jobs[0].TargetRules[0].Action = "from-a-newer-operator"
+	before.Jobs[0].OnlyFor = 0 // It must run on under any count.
 	assert.Equal(t, before.Jobs, source.load(t, all).Instances[0].Jobs)
 
 	page := httptest.NewRecorder()

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
+	"gleaner.dev/gleaner/internal/metrics/dial"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
@@ -47,7 +49,7 @@ func (e *statusError) mayBePoison() bool {
 	return e != nil && e.code >= http.StatusInternalServerError && e.code != http.StatusServiceUnavailable && e.retryAfter <= 0
 }
 
-func outcome(response *http.Response) error {
+func outcome(response *http.Response, proxy *url.URL) error {
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, 16<<10)) // Read so that the connection is kept.
 	switch {
 	case response.Request != nil && response.Request.Method != http.MethodPost:
@@ -59,21 +61,22 @@ func outcome(response *http.Response) error {
 	failure := &statusError{code: response.StatusCode, retryAfter: retryAfter(response.Header.Get("Retry-After"))}
 	// Answers about credentials or the URL tend to repeat them.
 	if failure.refusesData() || failure.code == http.StatusTooManyRequests || failure.code >= http.StatusInternalServerError {
-		failure.answer = strings.TrimSpace(strings.ToValidUTF8(string(answer[:min(len(answer), maxAnswerBytes)]), ""))
+		masked := dial.SentFor(response, proxy).Mask(string(answer))
+		failure.answer = strings.TrimSpace(strings.ToValidUTF8(masked[:min(len(masked), maxAnswerBytes)], ""))
 	}
 	return failure
 }
 
 // outcomeV2 trusts a success only if it has counts. A 1.0 receiver that ignores the content type reads
 // a 2.0 request as an empty one, and reports success.
-func outcomeV2(response *http.Response) (written wire.Counts, err error) {
+func outcomeV2(response *http.Response, proxy *url.URL) (written wire.Counts, err error) {
 	confirmed := false
 	for kind, count := range map[string]*int{"Samples": &written.Samples, "Histograms": &written.Histograms, "Exemplars": &written.Exemplars} {
 		if n, err := strconv.ParseUint(response.Header.Get("X-Prometheus-Remote-Write-"+kind+"-Written"), 10, 31); err == nil {
 			*count, confirmed = int(n), true
 		}
 	}
-	err = outcome(response)
+	err = outcome(response, proxy)
 	switch {
 	case err == nil && !confirmed:
 		err = errUnconfirmed

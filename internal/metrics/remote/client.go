@@ -150,9 +150,9 @@ func (c *client) post(ctx context.Context, p *payload, attempt int) (written wir
 	}
 	defer response.Body.Close()
 	if c.isV2() {
-		return outcomeV2(response)
+		return outcomeV2(response, c.config.HTTPClientConfig.ProxyURL.URL)
 	}
-	if err := outcome(response); err != nil {
+	if err := outcome(response, c.config.HTTPClientConfig.ProxyURL.URL); err != nil {
 		return written, err
 	}
 	return p.counts, nil

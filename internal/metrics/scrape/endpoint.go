@@ -31,7 +31,7 @@ type endpoint struct {
 	unixSocket        string
 	interval, timeout time.Duration
 	parserOptions     textparse.ParserOptions
-	shardKey          uint64
+	shardKey          shardKey
 }
 
 // newEndpoint returns nil if the job's rules drop the target.
@@ -44,6 +44,11 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 	if err != nil || all.IsEmpty() {
 		return nil, err
 	}
+	if s.ownPodsOnly {
+		if err := checkOwnPod(all, target, group); err != nil {
+			return nil, err
+		}
+	}
 	// PopulateLabels has checked these.
 	flag := func(name string) bool { on, _ := strconv.ParseBool(all.Get(name)); return on }
 	duration := func(name string) time.Duration { d, _ := model.ParseDuration(all.Get(name)); return time.Duration(d) }
@@ -55,7 +60,7 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 		unixSocket: all.Get(promscrape.UnixSocketLabel),
 		interval:   duration(model.ScrapeIntervalLabel),
 		timeout:    duration(model.ScrapeTimeoutLabel),
-		shardKey:   xxhash.Sum64String(all.Get(model.AddressLabel) + all.Get(model.ParamLabelPrefix+"target")),
+		shardKey:   shardKeyOf(all),
 		parserOptions: textparse.ParserOptions{
 			IgnoreNativeHistograms:                  !flag("__scrape_native_histograms__"),
 			KeepClassicOnClassicAndNativeHistograms: flag("__always_scrape_classic_histograms__"),
@@ -67,6 +72,11 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 	}
 	e.key = strings.Join([]string{e.labels.String(), e.url.String(), e.unixSocket}, "\xff")
 	return e, nil
+}
+
+// nextOnPhase returns the first time after now at which every collector would scrape the target.
+func (e *endpoint) nextOnPhase(now time.Time) time.Time {
+	return nextScrape(now, e.interval, xxhash.Sum64String(e.key), false)
 }
 
 // client returns the job's client, or for a Unix socket a new one, as connections are pooled by host.

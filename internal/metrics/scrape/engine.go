@@ -21,12 +21,6 @@ import (
 const (
 	// tick is the grid that scrapes fall on. Waking and sending together halves their cost.
 	tick = 250 * time.Millisecond
-
-	// At most firstScrapes new targets are scraped at once. One that is slow to answer, or then to
-	// finish, carries on but gives up its place, so that hanging targets do not hold back the rest.
-	firstScrapes   = 32
-	answerPatience = 25 * time.Millisecond
-	finishPatience = 250 * time.Millisecond
 )
 
 // Engine decides when each target is scraped.
@@ -34,7 +28,7 @@ type Engine struct {
 	logger  *slog.Logger
 	metrics *metrics
 	wake    chan struct{}
-	places  chan struct{}
+	first   firstScrapes
 	room    *room
 	// ctx is the parent of every scrape. It ends when Run does.
 	ctx    context.Context
@@ -51,6 +45,8 @@ type scheduleSlot struct {
 	index int
 	// fresh marks a scrape that is off the target's phase.
 	fresh bool
+	// ended keeps the target from being scheduled again.
+	ended bool
 }
 
 // NewEngine returns an engine whose targets wait until Run. The registerer may be nil.
@@ -58,7 +54,7 @@ func NewEngine(logger *slog.Logger, registerer prometheus.Registerer) *Engine {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Engine{
 		logger: logger, metrics: newMetrics(registerer), ctx: ctx, cancel: cancel,
-		wake: make(chan struct{}, 1), places: make(chan struct{}, firstScrapes), room: newRoom(),
+		wake: make(chan struct{}, 1), first: newFirstScrapes(), room: newRoom(),
 	}
 }
 
@@ -67,6 +63,7 @@ func (e *Engine) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer e.cancel()
+	running.Go(func() { e.admit(&running) })
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -89,25 +86,22 @@ func (e *Engine) startDue(running *sync.WaitGroup) time.Duration {
 			return wait
 		}
 		t := heap.Pop(&e.waiting).(*target)
-		slot := t.slot
-		running.Go(func() { e.runScrape(t, slot) })
+		if slot := t.slot; slot.fresh {
+			e.first.waiting = append(e.first.waiting, t)
+			raise(e.first.arrived)
+		} else {
+			running.Go(func() { e.runScrape(t, slot, func() {}) })
+		}
 	}
 	return time.Hour
 }
 
-func (e *Engine) runScrape(t *target, slot scheduleSlot) {
-	answered := func() {}
-	if slot.fresh {
-		select {
-		case e.places <- struct{}{}:
-		case <-t.ctx.Done():
-			return
-		}
-		leave := sync.OnceFunc(func() { <-e.places })
-		defer leave()
-		patience := time.AfterFunc(answerPatience, leave)
-		defer patience.Stop()
-		answered = func() { patience.Reset(finishPatience) }
+func (e *Engine) runScrape(t *target, slot scheduleSlot, answered func()) {
+	if !t.owns(slot.due) {
+		t.yield(slot.due)
+		// Counting from when it was due, so that a late wake-up cannot skip a scrape that is ours.
+		e.add(t, t.endpoint.Load().nextOnPhase(slot.due), false)
+		return
 	}
 	at := slot.sampleTime(time.Now(), t.endpoint.Load().interval)
 	t.scrape(at, answered)
@@ -139,7 +133,7 @@ func nextScrape(last time.Time, interval time.Duration, hash uint64, fresh bool)
 func (e *Engine) add(t *target, due time.Time, fresh bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if t.ctx.Err() == nil {
+	if !t.slot.ended {
 		t.slot.due, t.slot.fresh = due, fresh
 		heap.Push(&e.waiting, t)
 		e.wakeIfFirst(t)
@@ -159,18 +153,22 @@ func (e *Engine) hurry(t *target) {
 
 func (e *Engine) wakeIfFirst(t *target) {
 	if t.slot.index == 0 {
-		select {
-		case e.wake <- struct{}{}:
-		default:
-		}
+		raise(e.wake)
 	}
 }
 
-// remove ends a target's scrapes, including one that is running.
+func raise(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
+
+// remove ends a target's scrapes, but for one that is running.
 func (e *Engine) remove(t *target) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	t.cancel()
+	t.slot.ended = true
 	if t.slot.index >= 0 {
 		heap.Remove(&e.waiting, t.slot.index)
 	}

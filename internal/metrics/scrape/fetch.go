@@ -67,7 +67,10 @@ func (t *target) request(ctx context.Context, e *endpoint, clock *waitClock, beg
 		// As in Prometheus, a response that did not arrive whole counts for nothing.
 		r.total, r.kept, r.bodyBytes = 0, 0, 0
 	}
-	return err
+	if err != nil {
+		return dial.SentFor(response, e.settings.config.HTTPClientConfig.ProxyURL.URL).HideQuotations(err)
+	}
+	return nil
 }
 
 // waitClock runs the scrape's time-out only while we wait for the target. Parsing happens between

@@ -89,14 +89,44 @@ func (g *Group) enter(t *target) {
 	g.live[t.id]++
 }
 
+// hasTwin reports whether another target has the same labels.
+func (g *Group) hasTwin(t *target) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.live[t.id] > 1
+}
+
 // leave ends a target. Its stale markers wait a moment, and are left out if by then another target has
 // its labels, as when a job is renamed or a path changes.
 func (g *Group) leave(t *target, markStale bool) {
 	g.engine.remove(t)
-	at, grace := time.Now(), time.Duration(0)
+	t.cancel()
+	now, grace := time.Now(), time.Duration(0)
 	if markStale {
 		grace = min(t.endpoint.Load().interval, maxGrace)
 	}
+	g.finishLater(t, grace, now, markStale)
+}
+
+// passOn ends a target that another shard now scrapes. A scrape that is running was ours to make, and
+// may finish. Any stale markers bear the time of the new owner's next scrape.
+func (g *Group) passOn(t *target, markStale bool) {
+	g.engine.remove(t)
+	at := time.Now()
+	if markStale {
+		at = t.endpoint.Load().nextOnPhase(at)
+	}
+	g.finishLater(t, time.Until(at), at, markStale)
+}
+
+// HasTargets reports whether some target may yet give a sample or a stale marker.
+func (g *Group) HasTargets() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.live) > 0 || len(g.leaving) > 0
+}
+
+func (g *Group) finishLater(t *target, grace time.Duration, at time.Time, markStale bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.live[t.id]--; g.live[t.id] == 0 {
@@ -106,10 +136,18 @@ func (g *Group) leave(t *target, markStale bool) {
 	g.leaving[t] = time.AfterFunc(grace, func() {
 		defer g.finishing.Done()
 		g.mu.Lock()
-		delete(g.leaving, t)
 		replaced := g.live[t.id] > 0
 		g.mu.Unlock()
+		if now := time.Now(); now.Before(at) {
+			at = now // Close has cut the wait short.
+		}
+		t.mu.Lock() // Waits for a scrape that is running.
+		t.cancel()
+		t.mu.Unlock()
 		t.finish(at, markStale && !replaced)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		delete(g.leaving, t)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 // metrics keep Prometheus's names, so that alerts written for it or for Grafana Agent still work.
 type metrics struct {
 	targets, discovered   *prometheus.GaugeVec
+	others                *prometheus.GaugeVec
 	syncs, syncFailed     *prometheus.CounterVec
 	intervals, syncLength *prometheus.SummaryVec
 
@@ -29,6 +30,9 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 	return &metrics{
 		targets: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "prometheus_target_scrape_pool_targets", Help: "Targets of the job on this shard.",
+		}, byJob),
+		others: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "gleaner_scrape_pool_other_shards_targets", Help: "Targets of the job that are left to other shards.",
 		}, byJob),
 		discovered: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "prometheus_sd_discovered_targets", Help: "Targets of the job before relabelling and sharding.",
@@ -96,5 +100,6 @@ func (m *metrics) forgetPool(group, job string) {
 	m.syncs.DeleteLabelValues(group, job)
 	m.syncLength.DeleteLabelValues(group, job)
 	m.targets.DeleteLabelValues(group, job)
+	m.others.DeleteLabelValues(group, job)
 	m.syncFailed.DeleteLabelValues(group, job)
 }

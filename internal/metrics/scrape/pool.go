@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,17 +16,21 @@ import (
 
 // Pool is the targets of one job.
 type Pool struct {
-	group     *Group
-	name      string
-	logger    *slog.Logger
-	overLimit atomic.Pointer[error]
+	group    *Group
+	name     string
+	logger   *slog.Logger
+	sharding atomic.Pointer[Sharding]
+	// overLimit has the error for each side of a hand-over.
+	overLimit [2]atomic.Pointer[error]
 
 	mu       sync.Mutex
 	settings *settings
 	targets  map[string]*target
 	sources  map[source]listing
-	// claimed counts the targets that the present configuration has discovered.
-	claimed int
+	// claimed counts the targets that the present configuration has discovered, on each side of a hand-over.
+	claimed [2]int
+	// others counts those that are left to other shards.
+	others int
 	// discovered counts them before relabelling and sharding.
 	discovered int
 }
@@ -41,50 +43,56 @@ type source struct {
 
 // listing is what came of a discovered group.
 type listing struct {
-	targets             []*target
-	discovered, dropped int
-	err                 error
+	// endpoints are those of all shards, so that a new count needs no new discovery. Targets are ours.
+	endpoints                   []*endpoint
+	targets                     []*target
+	discovered, dropped, others int
+	err                         error
 }
 
 // NewPool returns a pool that needs Configure before anything else.
 func (g *Group) NewPool(name string) *Pool {
-	return &Pool{
+	p := &Pool{
 		group: g, name: name, targets: map[string]*target{},
 		logger: g.engine.logger.With("instance", g.name, "job", name),
 	}
+	p.sharding.Store(&Sharding{})
+	return p
 }
 
-// Check returns the error that Configure would.
-func (p *Pool) Check(job Job) error {
-	_, err := p.prepare(job)
-	return err
-}
+// Prepared is a Job that can no longer fail to start.
+type Prepared struct{ settings *settings }
 
-func (p *Pool) prepare(job Job) (*settings, error) {
+// Prepare does all of Configure that can fail, and changes nothing.
+func (p *Pool) Prepare(job Job) (Prepared, error) {
 	s, err := newSettings(job)
 	if err != nil {
 		p.group.engine.metrics.poolsFailed.Inc()
 	}
-	return s, err
+	return Prepared{s}, err
 }
 
-// Configure sets the job and forgets what was discovered. The targets run on as they were until
-// Update lists them again, or Sweep removes them. After an error, nothing has changed.
+// Configure is Prepare and then Use.
 func (p *Pool) Configure(job Job) error {
-	s, err := p.prepare(job)
-	if err != nil {
-		return err
+	prepared, err := p.Prepare(job)
+	if err == nil {
+		p.Use(prepared)
 	}
+	return err
+}
+
+// Use sets the job and forgets what was discovered. The targets run on as they were until
+// Update lists them again, or Sweep removes them.
+func (p *Pool) Use(job Prepared) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.settings != nil {
 		p.settings.client.CloseIdleConnections()
 	}
-	p.settings, p.sources, p.claimed, p.discovered = s, map[source]listing{}, 0, 0
+	p.settings, p.sources, p.claimed, p.discovered, p.others = job.settings, map[source]listing{}, [2]int{}, 0, 0
 	for _, t := range p.targets {
 		t.claims = 0
 	}
-	return nil
 }
 
 // Update replaces the given groups of one of the job's discoverers, and leaves its others.
@@ -101,6 +109,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 		key := source{provider, group.Source}
 		released = append(released, p.sources[key].targets...)
 		p.discovered += len(group.Targets) - p.sources[key].discovered
+		p.others -= p.sources[key].others
 		if len(group.Targets) == 0 {
 			delete(p.sources, key)
 		} else {
@@ -110,7 +119,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 	// Claims go only now, so that a target that moves between groups runs on.
 	for _, t := range released {
 		if t.claims--; t.claims == 0 {
-			p.claimed--
+			p.tally(t, -1)
 			p.remove(t, true)
 		}
 	}
@@ -133,17 +142,18 @@ func (p *Pool) list(group *targetgroup.Group, builder *labels.Builder, created *
 			p.group.engine.metrics.syncFailed.WithLabelValues(p.group.name, p.name).Inc()
 		case e == nil:
 			result.dropped++
-		case p.settings.owns(e.shardKey):
-			result.targets = append(result.targets, p.claim(e, created))
+		default:
+			result.endpoints = append(result.endpoints, e)
 		}
 	}
+	p.take(&result, created)
 	if result.err != nil {
 		p.logger.Warn("A discovered target is invalid", "source", dial.RedactText(group.Source), "err", result.err)
 	}
 	return result
 }
 
-func (p *Pool) claim(e *endpoint, created *[]*target) *target {
+func (p *Pool) claim(e *endpoint, ours [2]bool, created *[]*target) *target {
 	t := p.targets[e.key]
 	if t == nil {
 		t = &target{pool: p, id: e.labels.Hash(), slot: scheduleSlot{index: -1}}
@@ -160,16 +170,28 @@ func (p *Pool) claim(e *endpoint, created *[]*target) *target {
 		}
 	}
 	if t.claims++; t.claims == 1 {
-		p.claimed++
+		t.ours = ours
+		p.tally(t, 1)
 	}
 	return t
 }
 
-// remove marks no series as stale if the target has only moved to another shard.
+func (p *Pool) tally(t *target, change int) {
+	for side, ours := range t.ours {
+		if ours {
+			p.claimed[side] += change
+		}
+	}
+}
+
+// remove leaves the series of a target that is another shard's to that shard.
 func (p *Pool) remove(t *target, markStale bool) {
-	e := t.endpoint.Load()
-	delete(p.targets, e.key)
-	p.group.leave(t, markStale && p.settings.owns(e.shardKey))
+	delete(p.targets, t.endpoint.Load().key)
+	if t.owns(time.Now()) {
+		p.group.leave(t, markStale)
+	} else {
+		p.group.passOn(t, p.sharding.Load().StaleOnMove && t.outcome.Load() != nil)
+	}
 }
 
 // Sweep removes the targets that have not been listed since Configure.
@@ -198,19 +220,35 @@ func (p *Pool) Close(markStale bool) {
 }
 
 func (p *Pool) count() {
-	metrics := p.group.engine.metrics
-	metrics.targets.WithLabelValues(p.group.name, p.name).Set(float64(len(p.targets)))
-	metrics.discovered.WithLabelValues(p.group.name, p.name).Set(float64(p.discovered))
-	var exceeded *error
-	if limit := int(p.settings.config.TargetLimit); over(p.claimed, limit) {
-		exceeded = new(fmt.Errorf("target_limit exceeded: %d targets, over %d", p.claimed, limit))
+	metrics, sharding := p.group.engine.metrics, p.sharding.Load()
+	for side, claimed := range p.claimed {
+		var exceeded *error
+		if limit := int(p.settings.config.TargetLimit); over(claimed, limit) {
+			exceeded = new(fmt.Errorf("target_limit exceeded: %d targets, over %d", claimed, limit))
+		}
+		p.overLimit[side].Store(exceeded)
+	}
+	if sharding.OnlyFor != 0 && sharding.OnlyFor != sharding.Shards {
+		return // The metrics are those of the job's other version.
+	}
+	if p.overLimit[0].Load() != nil {
 		metrics.targetLimit.Inc()
 	}
-	p.overLimit.Store(exceeded)
+	scraped := len(p.targets)
+	if sharding.Next != 0 {
+		scraped = p.claimed[0]
+	}
+	metrics.targets.WithLabelValues(p.group.name, p.name).Set(float64(scraped))
+	metrics.discovered.WithLabelValues(p.group.name, p.name).Set(float64(p.discovered))
+	if sharding.Shards > 1 || sharding.Shard > 0 {
+		metrics.others.WithLabelValues(p.group.name, p.name).Set(float64(p.others))
+	} else {
+		metrics.others.DeleteLabelValues(p.group.name, p.name)
+	}
 }
 
-func (p *Pool) targetLimitError() error {
-	if err := p.overLimit.Load(); err != nil {
+func (p *Pool) targetLimitError(at time.Time) error {
+	if err := p.overLimit[p.sharding.Load().side(at)].Load(); err != nil {
 		return *err
 	}
 	return nil
@@ -225,57 +263,4 @@ func (p *Pool) observe(e *endpoint, previous, current *outcome) {
 	case current.err == nil && wasDown:
 		p.logger.Info("A target is up again", "url", dial.Redact(e.url))
 	}
-}
-
-// Status describes a pool.
-type Status struct {
-	Targets []TargetStatus
-	// Dropped counts the discovered targets that the job's rules dropped.
-	Dropped int
-	// Err is why some discovered target is invalid, if one is.
-	Err error
-}
-
-// TargetStatus describes a target, with no credentials.
-type TargetStatus struct {
-	Labels    labels.Labels `json:"labels"`
-	ScrapeURL string        `json:"scrapeUrl"`
-	// Health is up, down or, before the first scrape, unknown.
-	Health             string    `json:"health"`
-	LastError          string    `json:"lastError"`
-	LastScrape         time.Time `json:"lastScrape,omitzero"`
-	LastScrapeDuration float64   `json:"lastScrapeDuration"`
-	LastSamples        int       `json:"lastSamples"`
-}
-
-// Status returns the pool's targets, in a stable order.
-func (p *Pool) Status() (status Status) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, listed := range p.sources {
-		status.Dropped += listed.dropped
-		if listed.err != nil {
-			status.Err = listed.err
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(p.targets)) {
-		status.Targets = append(status.Targets, p.targets[key].status())
-	}
-	return status
-}
-
-func (t *target) status() TargetStatus {
-	e := t.endpoint.Load()
-	shown := labels.NewScratchBuilder(e.labels.Len())
-	e.labels.Range(func(l labels.Label) { shown.Add(l.Name, dial.RedactText(l.Value)) })
-	status := TargetStatus{Labels: shown.Labels(), ScrapeURL: dial.Redact(e.url), Health: "unknown"}
-	if last := t.outcome.Load(); last != nil {
-		status.Health = "up"
-		if last.err != nil {
-			status.Health = "down"
-		}
-		status.LastError, status.LastSamples = describe(last.err), last.samples
-		status.LastScrape, status.LastScrapeDuration = last.start, last.duration.Seconds()
-	}
-	return status
 }

@@ -25,8 +25,8 @@ type Job struct {
 	Config *config.ScrapeConfig
 	// Untrusted guards the job's dials.
 	Untrusted bool
-	// Shard is this collector's number among Shards. With Shards at most 1, every target is ours.
-	Shard, Shards int
+	// OwnPodsOnly refuses a target whose final address is not that of the pod that it was discovered for.
+	OwnPodsOnly bool
 	// NormalizeBounds spells le and quantile in the text formats as Prometheus 3 does.
 	NormalizeBounds bool
 }
@@ -35,7 +35,7 @@ type Job struct {
 type settings struct {
 	config          *config.ScrapeConfig
 	untrusted       bool
-	shard, shards   int
+	ownPodsOnly     bool
 	rules           *sampleRules
 	client          *http.Client
 	accept          string
@@ -61,7 +61,7 @@ func newSettings(job Job) (*settings, error) {
 		return nil, err
 	}
 	return &settings{
-		config: cfg, untrusted: job.Untrusted, shard: job.Shard, shards: job.Shards, normalizeBounds: job.NormalizeBounds,
+		config: cfg, untrusted: job.Untrusted, ownPodsOnly: job.OwnPodsOnly, normalizeBounds: job.NormalizeBounds,
 		rules:       newSampleRules(cfg),
 		client:      client,
 		accept:      acceptHeader(cfg.ScrapeProtocols, escaping),
@@ -98,19 +98,4 @@ func (s *settings) formatOf(contentType string) format {
 
 func (s *settings) asksForProtobuf() bool {
 	return s.config.ScrapeFallbackProtocol == config.PrometheusProto || slices.Contains(s.config.ScrapeProtocols, config.PrometheusProto)
-}
-
-func (s *settings) owns(shardKey uint64) bool {
-	return s.shards <= 1 || jumpHash(shardKey, s.shards) == s.shard
-}
-
-// jumpHash is Lamping and Veach's consistent hash: one more bucket takes keys only for itself.
-func jumpHash(key uint64, buckets int) int {
-	bucket := 0
-	for next := 0; next < buckets; {
-		bucket = next
-		key = key*2862933555777941757 + 1
-		next = int(float64(bucket+1) * (float64(1<<31) / float64(key>>33+1)))
-	}
-	return bucket
 }

@@ -42,7 +42,9 @@ type target struct {
 	cancel context.CancelFunc
 	// claims counts the discovered groups that list the target. The pool's lock guards it.
 	claims int
-	slot   scheduleSlot
+	// ours says on which sides of a hand-over the pool has counted it. The same lock guards it.
+	ours [2]bool
+	slot scheduleSlot
 
 	// mu is held through a scrape, and guards the rest.
 	mu    sync.Mutex
@@ -77,7 +79,7 @@ func (t *target) scrape(at time.Time, answered func()) {
 	})
 
 	start := time.Now()
-	err := t.pool.targetLimitError()
+	err := t.pool.targetLimitError(at)
 	if err == nil {
 		err = t.fetch(t.ctx, e, begin)
 	}
@@ -191,7 +193,7 @@ func (r *reading) addReports(e *endpoint, result *outcome, added int) []*entry {
 	return reports
 }
 
-// finish frees a removed target, after marking its series as stale if asked to.
+// finish frees a target that is removed or has moved, after marking its series as stale if asked to.
 func (t *target) finish(at time.Time, markStale bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -1,0 +1,210 @@
+package collector
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/metrics/metricstest"
+)
+
+const (
+	fleetTargets = 12
+	fleetRate    = "scrape_interval: 1s"
+)
+
+// fleet is three shards that send to one receiver. Each has a job that it shards and one that shards itself.
+type fleet struct {
+	t       *testing.T
+	shards  []*rig
+	feeds   []*feed
+	address string
+	adjust  func(*Instance)
+}
+
+func newFleet(t *testing.T) *fleet {
+	var mu sync.Mutex
+	scrapes := map[string]int{}
+	f := &fleet{t: t, adjust: func(*Instance) {}}
+	f.address = metricstest.Exporter(t, func(w http.ResponseWriter, request *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		scrapes[request.URL.String()]++
+		_, _ = fmt.Fprintln(w, "number", scrapes[request.URL.String()])
+	})
+	for range 3 {
+		f.shards, f.feeds = append(f.shards, newRig(t)), append(f.feeds, newFeed())
+		f.shards[len(f.shards)-1].receiver = f.shards[0].receiver
+	}
+	return f
+}
+
+func (f *fleet) start(count int) {
+	f.tell(Config{Shards: count}, 0, 1, 2)
+	for _, source := range f.feeds {
+		source.send(pods("a", f.address, names(fleetTargets)...))
+	}
+	f.awaitScrapes()
+}
+
+// tell gives some shards a new count.
+func (f *fleet) tell(counts Config, shards ...int) {
+	for _, shard := range shards {
+		r := f.shards[shard]
+		jobs := []Job{f.feeds[shard].into(r.job("ours", fleetRate))}
+		for _, count := range slices.DeleteFunc([]int{counts.Shards, counts.NextShards}, func(n int) bool { return n == 0 }) {
+			own := r.job("own", fmt.Sprintf(`%s, metrics_path: /own, relabel_configs: [{action: hashmod, source_labels: [pod], modulus: %d, target_label: __tmp},
+  {action: keep, source_labels: [__tmp], regex: "%d"}]`, fleetRate, count, shard))
+			own.Scrape.ServiceDiscoveryConfigs = static(pods("", f.address, names(fleetTargets)...))
+			own.Unsharded, own.OnlyFor = true, count
+			jobs = append(jobs, own)
+		}
+		counts.Shard, counts.Instances = shard, r.config(jobs...).Instances
+		f.adjust(&counts.Instances[0])
+		require.NoError(f.t, r.Apply(counts))
+	}
+}
+
+// eachSeries visits the samples of each target, in order of time.
+func (f *fleet) eachSeries(visit func([]metricstest.Sample)) {
+	series := map[string][]metricstest.Sample{}
+	for _, sample := range f.shards[0].receiver.Samples(`"number"`) {
+		id := sample.Labels.Get("job") + sample.Labels.Get("pod")
+		series[id] = append(series[id], sample)
+	}
+	for _, job := range []string{"ours", "own"} {
+		for _, pod := range names(fleetTargets) {
+			visit(slices.SortedFunc(slices.Values(series[job+pod]), func(a, b metricstest.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) }))
+		}
+	}
+}
+
+func (f *fleet) awaitScrapes() { f.awaitScrapesAfter(time.Now()) }
+
+func (f *fleet) awaitScrapesAfter(at time.Time) {
+	metricstest.WaitFor(f.t, "every target is scraped", func() bool {
+		all := true
+		f.eachSeries(func(samples []metricstest.Sample) {
+			all = all && slices.ContainsFunc(samples, func(s metricstest.Sample) bool { return !s.Stale() && s.Timestamp > at.UnixMilli() })
+		})
+		return all
+	})
+}
+
+func (f *fleet) handOver(from, to int) {
+	f.tell(Config{Shards: from, NextShards: to}, 0, 1, 2)
+	at := time.Now().Add(2 * time.Second)
+	f.tell(Config{Shards: from, NextShards: to, HandOverAt: at}, 0, 1, 2)
+	f.awaitScrapesAfter(at)
+	f.tell(Config{Shards: to}, 0, 1, 2)
+}
+
+func (f *fleet) activeTargets() (counts []int) {
+	for _, r := range f.shards {
+		counts = append(counts, len(r.Status().ActiveTargets))
+	}
+	return counts
+}
+
+func TestAHandOverMakesEachScrapeOnce(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t)
+	f.adjust = func(in *Instance) { in.WriteStaleOnShutdown = true }
+	f.start(2)
+	f.awaitScrapesAfter(time.Now().Add(time.Second)) // Every target has found its phase.
+	steady := time.Now().UnixMilli()
+	f.handOver(2, 3)
+	assert.Positive(t, f.activeTargets()[2])
+	f.handOver(3, 1)
+	assert.Equal(t, []int{2 * fleetTargets, 0, 0}, f.activeTargets())
+	f.shards[1].stop()
+	f.shards[2].stop()
+	f.awaitScrapes()
+
+	require.Zero(t, f.shards[0].staleMarkers())
+	f.eachSeries(func(samples []metricstest.Sample) {
+		for i, sample := range samples {
+			require.EqualValues(t, i+1, sample.Value, "%v", samples)
+			if i > 0 && samples[i-1].Timestamp > steady {
+				require.InDelta(t, 1000, sample.Timestamp-samples[i-1].Timestamp, 750, "a scrape was left out or made twice: %v", samples)
+			}
+		}
+	})
+	for _, source := range f.feeds {
+		assert.EqualValues(t, 1, source.starts.Load(), "discovery runs on")
+	}
+}
+
+func TestALateLearnerTakesItsTargetsAtOnceAndMarksNoneStale(t *testing.T) {
+	t.Parallel()
+	address := metricstest.Exporter(t, metricstest.Text("m 1\n"))
+	long := time.Now().Add(-200 * time.Hour)
+	for name, steps := range map[string][]Config{
+		"of the result":  {{Shards: 1}},
+		"of the time":    {{Shards: 2, NextShards: 1}, {Shards: 2, NextShards: 1, HandOverAt: long}},
+		"of a reduction": {{Shards: 1}, {Shards: 3}},
+	} {
+		r := newRig(t)
+		job := r.job("j", seldom)
+		job.Scrape.ServiceDiscoveryConfigs = static(pods("", address, names(40)...))
+		for _, step := range append([]Config{{Shards: 2}}, steps...) {
+			step.Instances = r.config(job).Instances
+			require.NoError(t, r.Apply(step))
+			for _, target := range r.Status().ActiveTargets {
+				r.receiver.Await(t, 1, `"m"`, fmt.Sprintf("pod=%q", target.Labels.Get("pod")))
+			}
+		}
+		r.stop()
+		assert.Len(t, r.receiver.Samples(`"m"`), 40, name)
+		assert.Zero(t, r.staleMarkers(), name)
+	}
+}
+
+func TestSeriesThatNameTheirShardEndWhenTheyMove(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t)
+	f.adjust = func(in *Instance) { in.LabelsNameShard = true }
+	f.start(2)
+	moving := f.activeTargets()[1]
+	f.handOver(2, 1)
+	for _, r := range f.shards {
+		r.stop()
+	}
+	assert.Equal(t, moving, f.shards[0].staleMarkers(`"number"`))
+}
+
+func TestARemovedShardGivesItsReceiptOnceAllIsDelivered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.receiver.SetJudge(metricstest.Status(http.StatusServiceUnavailable))
+	job := r.job("j", seldom, metricstest.Exporter(t, metricstest.Text("m 1\n")))
+	job.Unsharded = true
+	desired := r.config(job)
+	desired.Shard, desired.Shards, desired.Instances[0].FlushDeadline = 1, 2, time.Millisecond
+	require.NoError(t, r.Apply(desired))
+	metricstest.WaitFor(t, "there is a backlog", func() bool { return r.receiver.Requests() > 0 })
+
+	desired.Shards, desired.Receipt = 1, "done"
+	require.NoError(t, r.Apply(desired))
+	r.awaitChecks(4)
+	require.Empty(t, r.Drained())
+	r.receiver.SetJudge(nil)
+	metricstest.WaitFor(t, "it has drained", func() bool { return len(r.Drained()) > 0 })
+	assert.Equal(t, "done", <-r.Drained())
+	assert.Len(t, r.receiver.Samples(), 6)
+}
+
+func TestTheCapFollowsThePlan(t *testing.T) {
+	r := newRig(t)
+	for _, size := range []int64{1 << 20, 2 << 20} {
+		require.NoError(t, r.Apply(Config{MaxStorageBytes: size}))
+		assert.Equal(t, size, r.store.Stats().MaxBytes)
+	}
+}
