@@ -37,8 +37,9 @@ var (
 	bareUser = regexp.MustCompile(`^[^\s/:@]+:(?:[^\s/]\S*)?@`)
 )
 
-// RedactText masks the user information and the query of each URL in a text.
+// RedactText masks the user information and the query of each URL in a text, and hides a quoted answer.
 func RedactText(text string) string {
+	text = HideAnswer(text)
 	if !strings.ContainsAny(text, "@?") {
 		return text
 	}
@@ -54,7 +55,7 @@ func Cause(err error) error {
 	for {
 		wrapper, ok := errors.AsType[*url.Error](err)
 		if !ok {
-			return err
+			return WithoutAnswer(err)
 		}
 		err = wrapper.Err
 	}

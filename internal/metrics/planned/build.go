@@ -82,12 +82,26 @@ func (a *assembler) monitorJobs(unit *metricsplan.Unit) ([]collector.Job, error)
 			}
 			scrape.ServiceDiscoveryConfigs = append(scrape.ServiceDiscoveryConfigs, discovery)
 		}
-		jobs[i] = collector.Job{Scrape: scrape, Untrusted: !unit.Trusted || from.Guarded}
+		jobs[i] = collector.Job{Scrape: scrape, Untrusted: !unit.Trusted || from.Guarded, OwnPodsOnly: from.OwnPodsOnly, RuleOrigins: origins(from.TargetRules)}
 		if jobs[i].Revision, err = a.revision(from, unit.Trusted, a.hubs); err != nil {
 			return nil, err
 		}
 	}
 	return jobs, nil
+}
+
+func origins(rules []metricsplan.Rule) map[int]string {
+	var fields map[int]string
+	for i, rule := range rules {
+		if rule.From == "" {
+			continue
+		}
+		if fields == nil {
+			fields = map[int]string{}
+		}
+		fields[i] = rule.From
+	}
+	return fields
 }
 
 func (a *assembler) additionalJobs(unit *metricsplan.Unit) ([]collector.Job, error) {
