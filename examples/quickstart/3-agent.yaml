@@ -32,3 +32,6 @@ spec:
   probeNamespaceSelector: {}
   probeSelector:
     matchLabels: {instance: primary}
+  scrapeConfigNamespaceSelector: {}
+  scrapeConfigSelector:
+    matchLabels: {instance: primary}
