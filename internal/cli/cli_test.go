@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/prometheus/prometheus/discovery/dns"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -31,6 +32,13 @@ spec:
   selector: {}
   endpoints:
     - port: web
+`
+
+const scrapeConfig = `apiVersion: monitoring.coreos.com/v1alpha1
+kind: ScrapeConfig
+metadata:
+  name: app
+spec:
 `
 
 func TestExamplesAreValid(t *testing.T) {
@@ -62,6 +70,11 @@ func TestFindings(t *testing.T) {
 		{monitor + token + secret, 1, `has no key "k"`},
 		{monitor + "      bearerTokenFile: /token\n", 0, "errors: 0"},
 		{monitor + "      bearerTokenFile: /token\n" + tenant, 1, "spec.trustedNamespaces"},
+		{monitor + "  scrapeClass: mesh\n", 0, "errors: 0"},
+		{monitor + "  scrapeClass: mesh\n" + tenant, 1, `spec.scrapeClass: "mesh" is not in`},
+		{scrapeConfig + "  dnsSDConfigs: [{names: [a]}]\n", 0, "objects: 1, errors: 0, notes: 0"},
+		{scrapeConfig + "  dnsSDConfigs: [{names: [a], type: A}]\n", 1, "-:6: error: ScrapeConfig default/app: spec.dnsSDConfigs[0]: a port is required"},
+		{strings.Replace(scrapeConfig, "v1alpha1", "v1", 1), 1, "apiVersion: must be monitoring.coreos.com/v1alpha1"},
 		{monitor + "\t- x", 1, "line 9 is indented with a tab"},
 		{"", 0, "-: note: it holds no object"},
 		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, "default/ [2J: metadata.name"},

@@ -150,19 +150,17 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	if from.Port != "" && from.TargetPort != nil {
 		m.note(at.Child("port"), "decides alone: a targetPort or portNumber beside it has no effect")
 	}
+	var selecting, endpoint []metricsplan.Rule
 	if port != "" {
-		job.TargetRules = append(job.TargetRules, keepEqual(portLabel, port))
+		selecting, endpoint = []metricsplan.Rule{keepEqual(portLabel, port)}, []metricsplan.Rule{setLabel("endpoint", port)}
 	}
 	if ptr.Deref(from.FilterRunning, false) {
-		job.TargetRules = append(job.TargetRules, metricsplan.Rule{
+		selecting = append(selecting, metricsplan.Rule{
 			Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Failed|Succeeded", From: at.Child("filterRunning").String(),
 		})
 	}
-	job.TargetRules = append(job.TargetRules, set.labels...)
-	if port != "" {
-		job.TargetRules = append(job.TargetRules, setLabel("endpoint", port))
-	}
-	job.TargetRules = slices.Concat(job.TargetRules, set.shared.class.targetRules, m.relabelings(at.Child("relabelings"), from.RelabelConfigs))
+	job.TargetRules = slices.Concat(job.TargetRules, selecting, set.labels, endpoint,
+		set.shared.class.targetRules, m.relabelings(at.Child("relabelings"), from.RelabelConfigs))
 	job.MetricRules = m.relabelings(at.Child("metricRelabelings"), from.MetricRelabelConfigs)
 	return m.finish(at, set.shared, job)
 }
