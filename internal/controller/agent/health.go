@@ -108,7 +108,7 @@ func podFault(pod *corev1.Pod) (reason, message string) {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			if strings.Contains(condition.Message, "PersistentVolumeClaim") {
-				condition.Message += " A claim keeps the settings that it was made with: after changing them, delete the claim and the pod."
+				condition.Message += " A claim without a volume keeps the settings that it was made with: after changing them, delete the claim and the pod."
 			}
 			return conditionReason(condition.Reason), condition.Message
 		}

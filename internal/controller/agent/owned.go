@@ -69,6 +69,10 @@ type owned struct {
 	shards  []*appsv1.StatefulSet
 	// pods holds those of each shard, by its name.
 	pods map[string][]corev1.Pod
+	// claims are those that the StatefulSets have made, in order of name.
+	claims []corev1.PersistentVolumeClaim
+	// volumesSized is empty unless the pass got as far as the claims.
+	volumesSized metav1.Condition
 }
 
 // loadOwned leaves out the logs and integrations objects that the old operator made for the agent.
@@ -92,6 +96,14 @@ func (p *pass) loadOwned(ctx context.Context) error {
 			p.owned.pods[set.Name] = pods.Items
 		}
 	}
+	var claims corev1.PersistentVolumeClaimList
+	ofAgent := client.MatchingLabels{workload.AgentLabel: p.agent.Name, workload.TypeLabel: workload.MetricsType}
+	if err := p.client.List(ctx, &claims, client.InNamespace(p.agent.Namespace), ofAgent); err != nil {
+		return err
+	}
+	slices.SortFunc(claims.Items, func(a, b corev1.PersistentVolumeClaim) int { return cmp.Compare(a.Name, b.Name) })
+	p.owned.claims = claims.Items
+
 	for _, kind := range ownedAsMetadata {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))

@@ -38,6 +38,7 @@ type state struct {
 	warned map[translate.Rejection]bool
 	// yielded is set once the agent was left to another operator.
 	yielded bool
+	shardState
 }
 
 type states struct {

@@ -25,9 +25,17 @@ func (p *pass) applyWorkloads(ctx context.Context, metrics *workload.Metrics) er
 	if err := p.applyAll(ctx, metrics.Service); err != nil {
 		return err
 	}
+	settings := p.publishedSettings()
+	// Shards that the spec no longer asks for run as ever while they have targets.
+	count := max(len(metrics.Shards), settings.Shards, settings.HandOver.To)
+	p.owned.volumesSized = p.growClaims(ctx, metrics, count)
 	shards := map[string]kube.Applied{}
 	mayReplace := true // One shard at a time, so that a change that does not work stops at the first.
-	for _, wanted := range metrics.Shards {
+	for shard := range count {
+		wanted, err := metrics.Shard(shard)
+		if err != nil {
+			return invalidSpec{err}
+		}
 		applied, err := p.applyShard(ctx, wanted, mayReplace)
 		if err != nil {
 			return err
@@ -37,6 +45,7 @@ func (p *pass) applyWorkloads(ctx context.Context, metrics *workload.Metrics) er
 		mayReplace = mayReplace && set != nil && rolledOut(set, applied)
 	}
 	p.shards = shards
+	p.keepDraining(settings)
 	return p.prune(ctx, func(string) bool { return true })
 }
 
@@ -77,13 +86,13 @@ func (p *pass) vetRollout(ctx context.Context, live, wanted *appsv1.StatefulSet)
 	}
 	template := wanted.Spec.Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = live.Namespace, live.Name+"-0"
+	pod.Namespace, pod.Name = live.Namespace, workload.PodName(live.Name, 0)
 	pod.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: appsv1.SchemeGroupVersion.String(), Kind: statefulSetKind, Name: live.Name, UID: live.UID, Controller: new(true),
 	}}
 	for _, claim := range wanted.Spec.VolumeClaimTemplates {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{
-			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + live.Name + "-0"},
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: workload.ClaimName(&claim, pod.Name)},
 		}})
 	}
 	err := client.IgnoreAlreadyExists(p.client.Create(ctx, pod, client.DryRunAll))
@@ -127,14 +136,14 @@ func (p *pass) replace(ctx context.Context, live, wanted *appsv1.StatefulSet) er
 }
 
 // vetClaims checks that something can give the new claims a volume: their class, the default
-// class, or a volume made by hand.
+// class, or a volume made by hand. An operator that may not list those goes without the check.
 func (p *pass) vetClaims(ctx context.Context, live, wanted *appsv1.StatefulSet) error {
 	if live.Status.ReadyReplicas == 0 || len(wanted.Spec.VolumeClaimTemplates) == 0 {
 		return nil
 	}
 	var classes storagev1.StorageClassList
 	if err := p.live.List(ctx, &classes); err != nil {
-		return err
+		return unlessForbidden(err)
 	}
 	name := wanted.Spec.VolumeClaimTemplates[0].Spec.StorageClassName
 	if slices.ContainsFunc(classes.Items, func(class storagev1.StorageClass) bool {
@@ -144,11 +153,18 @@ func (p *pass) vetClaims(ctx context.Context, live, wanted *appsv1.StatefulSet) 
 	}
 	var volumes corev1.PersistentVolumeList
 	if err := p.live.List(ctx, &volumes); err != nil {
-		return err
+		return unlessForbidden(err)
 	}
 	if slices.ContainsFunc(volumes.Items, func(volume corev1.PersistentVolume) bool { return volume.Spec.StorageClassName == ptr.Deref(name, "") }) {
 		return nil
 	}
 	return fmt.Errorf("spec.storage.volumeClaimTemplate.spec.storageClassName: there is no StorageClass or PersistentVolume for %q: name one that exists",
 		ptr.Deref(name, "the default class"))
+}
+
+func unlessForbidden(err error) error {
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
 }

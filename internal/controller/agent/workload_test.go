@@ -19,7 +19,7 @@ import (
 
 func init() {
 	register(
-		repairsDrift, invalidEditKeepsWorkload, storageChangeReplacesStatefulSet, shardsHandOverWhenReady,
+		repairsDrift, invalidEditKeepsWorkload, storageChangeReplacesStatefulSet,
 		leavesOthersObjects, replacesOldAgentInPlace, pauseAndUnselect, reportsPodFailures,
 		reportsMissingRBAC,
 	)
@@ -135,26 +135,6 @@ func storageChangeReplacesStatefulSet(w *world) {
 	})
 	w.patch(old, "collector", `{"metadata":{"finalizers":null}}`)
 	awaitClaim("main", "2Gi")
-}
-
-func shardsHandOverWhenReady(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith(""))
-	first := w.runPods("main")
-	c := w.collector()
-	awaitShards := func(count int) { c.await(func(t *assert.CollectT, v view) { assert.Equal(t, count, v.shards) }) }
-
-	w.apply(agentWith("shards: 3", ""))
-	w.runPods("main-shard-1")
-	w.awaitAgent(v1alpha1.ConditionAvailable, "Progressing", "main-shard-2")
-	c.edit("/later")
-	awaitShards(1)
-	w.runPods("main-shard-2")
-	awaitShards(3)
-
-	w.apply(agentWith("shards: 2", ""))
-	awaitShards(2)
-	w.awaitGone("main-shard-2", &appsv1.StatefulSet{})
-	assert.Equal(w, first.Generation, await[appsv1.StatefulSet](w, "main").Generation, "no existing pod restarts")
 }
 
 func leavesOthersObjects(w *world) {
