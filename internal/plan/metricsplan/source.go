@@ -79,6 +79,9 @@ func (m Mechanism) connect(config discovery.Config, env Env) error {
 
 // checkRefresh refuses the interval that would make a discoverer's ticker panic.
 func checkRefresh(config discovery.Config) error {
+	if config.Name() == "aws" {
+		return nil // It alone takes zero for its default.
+	}
 	if interval := fieldOf[model.Duration](reflect.Indirect(reflect.ValueOf(config)), "RefreshInterval"); interval != nil && *interval <= 0 {
 		return fmt.Errorf("%s discovery: refresh_interval must be above zero", config.Name())
 	}
