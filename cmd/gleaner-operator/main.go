@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-logr/logr"
 	_ "github.com/prometheus/prometheus/discovery/install" // To validate additionalScrapeConfigs.
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -53,7 +54,7 @@ func run(ctx context.Context, o *options) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
-	mgr, err := newManager(o)
+	mgr, err := newManager(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -69,10 +70,18 @@ func run(ctx context.Context, o *options) error {
 	return mgr.Start(ctx)
 }
 
-func newManager(o *options) (manager.Manager, error) {
+func newManager(ctx context.Context, o *options) (manager.Manager, error) {
 	restConfig, err := config.GetConfig()
 	if err != nil {
 		return nil, fmt.Errorf("find a cluster; outside one, set KUBECONFIG: %w", err)
+	}
+	reviews, err := authorization.NewForConfig(restConfig)
+	if err != nil {
+		return nil, err
+	}
+	closed := &closedNamespaces{reviews: reviews.SelfSubjectAccessReviews()}
+	if o.agent.Namespaces, err = closed.takeFrom(ctx, o.agent.Namespaces); err != nil {
+		return nil, err
 	}
 	settings := manager.Options{
 		Metrics:                       metricsserver.Options{BindAddress: o.metricsAddress},
@@ -92,7 +101,7 @@ func newManager(o *options) (manager.Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start; the cluster must be reachable and have the CRDs in deploy/crds: %w", err)
 	}
-	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesFilled(mgr)))
+	return mgr, errors.Join(mgr.Add(closed), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesFilled(mgr)))
 }
 
 func cachesFilled(mgr manager.Manager) healthz.Checker {

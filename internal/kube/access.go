@@ -9,6 +9,7 @@ import (
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -120,7 +121,8 @@ func (r *Reviewer) ask(ctx context.Context, p Permission) (bool, error) {
 		local := &authorizationv1.LocalSubjectAccessReview{ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace}, Spec: spec}
 		review, status = local, &local.Status
 	}
-	if err := r.Client.Create(ctx, review); err != nil {
+	// One team's loss of the operator's Role, as with its namespace, must not stop the others.
+	if err := r.Client.Create(ctx, review); err != nil && (r.Namespaces == nil || !apierrors.IsForbidden(err)) {
 		return false, fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.Account, p.Verb, p.Resource, err)
 	}
 	return status.Allowed, nil
