@@ -71,7 +71,7 @@ func TestFindings(t *testing.T) {
 		{monitor + "      bearerTokenFile: /token\n", 0, "errors: 0"},
 		{monitor + "      bearerTokenFile: /token\n" + tenant, 1, "spec.trustedNamespaces"},
 		{monitor + "  scrapeClass: mesh\n", 0, "errors: 0"},
-		{monitor + "  scrapeClass: mesh\n" + tenant, 1, `spec.scrapeClass: "mesh" is not in`},
+		{monitor + "  scrapeClass: mesh\n" + tenant, 0, "spec.scrapeClass has no effect unless"},
 		{scrapeConfig + "  dnsSDConfigs: [{names: [a]}]\n", 0, "objects: 1, errors: 0, notes: 0"},
 		{scrapeConfig + "  dnsSDConfigs: [{names: [a], type: A}]\n", 1, "-:6: error: ScrapeConfig default/app: spec.dnsSDConfigs[0]: a port is required"},
 		{strings.Replace(scrapeConfig, "v1alpha1", "v1", 1), 1, "apiVersion: must be monitoring.coreos.com/v1alpha1"},

@@ -51,7 +51,12 @@ func (r *reader) classes(from []promv1.ScrapeClass) map[string]*class {
 
 func (m monitorReader) classNamed(at *field.Path, name string) *class {
 	c := m.agent.classes[name]
-	if c == nil && name != "" {
+	switch {
+	case c != nil || name == "":
+	case len(m.agent.classes) == 0:
+		// The Grafana Agent Operator ran such a monitor, whose class may be meant for a Prometheus.
+		m.note(at, "has no effect unless the GrafanaAgent has spec.metrics.scrapeClasses")
+	default:
 		m.fail(at, "%q is not in the GrafanaAgent's spec.metrics.scrapeClasses: remove it, or have the administrator define it", name)
 	}
 	return cmp.Or(c, &class{})

@@ -1,12 +1,8 @@
 package check
 
 import (
-	"encoding/json"
-
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
@@ -53,19 +49,7 @@ func (c *checker) translateAll() {
 func (c *checker) translateAlone(namespace string, instance hierarchy.Instance, judged map[types.UID]bool) {
 	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}
 	agent.Spec.Metrics = v1alpha1.MetricsSpec{ScrapeInterval: "1y", RemoteWrite: []v1alpha1.RemoteWrite{{URL: "http://example.invalid"}}}
-	if name := classOf(instance); name != "" {
-		agent.Spec.Metrics.ScrapeClasses = []promv1.ScrapeClass{{Name: name}}
-	}
 	_ = c.translate(&hierarchy.Tree{Agent: agent, Instances: []hierarchy.Instance{instance}}, judged) // That agent is valid.
-}
-
-// classOf returns the scrape class that a lone instance or its one monitor names.
-func classOf(instance hierarchy.Instance) string {
-	spec := struct{ ScrapeClass string }{ptr.Deref(instance.Spec.AnnotationScraping, v1alpha1.AnnotationScraping{}).ScrapeClass}
-	for _, monitor := range instance.Monitors {
-		_ = json.Unmarshal(monitor.Spec, &spec) // Translation reports what does not decode.
-	}
-	return spec.ScrapeClass
 }
 
 func (c *checker) translate(tree *hierarchy.Tree, judged map[types.UID]bool) error {
