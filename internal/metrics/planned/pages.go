@@ -1,9 +1,7 @@
 package planned
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/url"
 
@@ -11,6 +9,8 @@ import (
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/model/labels"
 	"go.yaml.in/yaml/v2"
+
+	"gleaner.dev/gleaner/internal/metrics/dial"
 )
 
 const masked = "<secret>"
@@ -20,7 +20,7 @@ func (s *Source) problems() []string {
 	problems := append([]string{}, current.failures...)
 	if current.hub != nil {
 		for _, p := range current.hub.Problems() {
-			problems = append(problems, fmt.Sprintf("cannot watch %s in %s: %s", p.Resource, cmp.Or(p.Namespace, "all namespaces"), p.Cause))
+			problems = append(problems, p.String())
 		}
 	}
 	return problems
@@ -64,20 +64,44 @@ func (s *Source) ServeConfig(w http.ResponseWriter, _ *http.Request) {
 // The library masks what it knows for secret. Users also put credentials in headers and URLs.
 
 func maskDestination(destination config.RemoteWriteConfig) *config.RemoteWriteConfig {
-	headers := map[string]string{}
-	for name := range destination.Headers {
-		headers[name] = masked
-	}
-	destination.Headers = headers
-	destination.URL = &common.URL{URL: &url.URL{Scheme: destination.URL.Scheme, Host: destination.URL.Host, Path: destination.URL.Path}}
+	destination.Headers = maskValues(destination.Headers, masked)
+	destination.URL = &common.URL{URL: maskURL(destination.URL.URL)}
+	destination.HTTPClientConfig = maskHTTP(destination.HTTPClientConfig)
 	return &destination
 }
 
 func maskJob(job config.ScrapeConfig) *config.ScrapeConfig {
-	params := url.Values{}
-	for name := range job.Params {
-		params.Set(name, masked)
-	}
-	job.Params, job.ServiceDiscoveryConfigs = params, nil
+	job.Params, job.ServiceDiscoveryConfigs = maskValues(job.Params, []string{masked}), nil
+	job.HTTPClientConfig = maskHTTP(job.HTTPClientConfig)
 	return &job
+}
+
+func maskHTTP(client common.HTTPClientConfig) common.HTTPClientConfig {
+	client.ProxyURL.URL = maskURL(client.ProxyURL.URL)
+	if client.HTTPHeaders != nil {
+		client.HTTPHeaders = &common.Headers{Headers: maskValues(client.HTTPHeaders.Headers, common.Header{Values: []string{masked}})}
+	}
+	if client.OAuth2 != nil {
+		oauth := *client.OAuth2
+		oauth.TokenURL, oauth.ProxyURL.URL = dial.RedactText(oauth.TokenURL), maskURL(oauth.ProxyURL.URL)
+		oauth.EndpointParams, oauth.Claims = maskValues(oauth.EndpointParams, masked), maskValues(oauth.Claims, any(masked))
+		client.OAuth2 = &oauth
+	}
+	return client
+}
+
+func maskURL(u *url.URL) *url.URL {
+	if u == nil {
+		return nil
+	}
+	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}
+}
+
+// maskValues returns a copy, as the running configuration shares the map.
+func maskValues[Map ~map[string]Value, Value any](from Map, mask Value) Map {
+	to := make(Map, len(from))
+	for name := range from {
+		to[name] = mask
+	}
+	return to
 }
