@@ -15,18 +15,21 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"gleaner.dev/gleaner/internal/metrics/collector"
+	"gleaner.dev/gleaner/internal/metrics/diagnosis"
+	"gleaner.dev/gleaner/internal/metrics/planned"
 	"gleaner.dev/gleaner/internal/version"
 )
 
 func addRoutes(mux *http.ServeMux, metrics *collector.Collector, reloads *reloader) {
 	mux.Handle("GET /metrics", promhttp.Handler())
 	mux.HandleFunc("GET /api/v1/targets", metrics.ServeTargets)
+	mux.Handle("GET /api/v1/jobs", diagnosis.Handler(metrics, revisionOf(reloads.source)))
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprintln(w, "Healthy.")
 	})
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
-		if !metrics.Ready() {
-			http.Error(w, "Waiting for a configuration.", http.StatusServiceUnavailable)
+		if cause := metrics.NotReady(); cause != "" {
+			http.Error(w, cause, http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = fmt.Fprintln(w, "Ready.")
@@ -37,6 +40,13 @@ func addRoutes(mux *http.ServeMux, metrics *collector.Collector, reloads *reload
 			http.Error(w, "The reload failed; the log says why.", http.StatusInternalServerError)
 		}
 	})
+}
+
+func revisionOf(src source) func() string {
+	if fromPlan, ok := src.(*planned.Source); ok {
+		return fromPlan.Revision
+	}
+	return func() string { return "" }
 }
 
 func serve(ctx context.Context, address string, mux *http.ServeMux, logger *slog.Logger) (*http.Server, error) {

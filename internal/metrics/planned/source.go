@@ -40,6 +40,8 @@ type Source struct {
 	follower  plan.Follower
 	assembler assembler
 	current   atomic.Pointer[snapshot]
+	revision  atomic.Value // A string.
+	info      *prometheus.GaugeVec
 }
 
 // snapshot is what the HTTP pages show.
@@ -75,6 +77,9 @@ func New(options Options) (*Source, error) {
 		},
 	}
 	s.current.Store(&snapshot{})
+	s.info = promauto.With(options.Registerer).NewGaugeVec(prometheus.GaugeOpts{
+		Name: "gleaner_plan_info", Help: "Has the revision of the running plan, as in the agent's status.",
+	}, []string{"revision"})
 	promauto.With(options.Registerer).NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "gleaner_collector_problems",
 		Help: "Parts of the plan that cannot run and resources that cannot be watched, as listed at /api/v1/problems.",
@@ -92,15 +97,26 @@ func forWatching(cluster *rest.Config) *rest.Config {
 
 // Run calls apply with each Config until ctx ends.
 func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) error {
-	s.follower.Run(ctx, func(units plan.Units, _ string) {
+	s.follower.Run(ctx, func(units plan.Units, revision string) {
 		next := s.assembler.assemble(ctx, units)
 		s.current.Store(next)
 		if err := apply(next.config); err != nil {
 			s.follower.Logger.Error("Part of the plan cannot start", "err", err)
 		}
-		s.follower.Logger.Debug("Applied the plan", "units", len(units))
+		s.info.WithLabelValues(revision).Set(1)
+		if old := s.Revision(); old != revision {
+			s.info.DeleteLabelValues(old)
+		}
+		s.revision.Store(revision)
+		s.follower.Logger.Debug("Applied the plan", "revision", revision, "units", len(units))
 	})
 	return nil
+}
+
+// Revision is that of the plan that was last applied, or empty before the first.
+func (s *Source) Revision() string {
+	revision, _ := s.revision.Load().(string)
+	return revision
 }
 
 // Reload has nothing to do: the plan is watched.
