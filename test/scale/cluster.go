@@ -61,12 +61,17 @@ func withCluster(o options, use func(*cluster) error) (err error) {
 		BinaryAssetsDirectory: ".tools/bin", UseExistingCluster: new(false), Config: &rest.Config{QPS: -1},
 		CRDDirectoryPaths: []string{"deploy/crds", cmp.Or(o.peerCRDs, "deploy/crds/prometheus")}, ErrorIfCRDPathMissing: true,
 		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: time.Minute},
-		ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: time.Minute,
+		ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: 5 * time.Second,
 	}
 	c.env.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "10.255.255.1"). // With no default route, it cannot find one.
 		Set("audit-policy-file", c.file("audit-policy")).Set("audit-log-path", c.file("audit"))
-	defer func() { err = errors.Join(err, c.env.Stop()) }()
+	defer func() {
+		// A server that is slow to stop is killed, which spoils no figure.
+		if err := c.env.Stop(); err != nil {
+			progress("Stopping the cluster: %v", err)
+		}
+	}()
 	if err := c.start(); err != nil {
 		return fmt.Errorf("start kube-apiserver and etcd, which `make tools` fetches: %w", err)
 	}

@@ -70,6 +70,8 @@ func compareDiscovery(ctx context.Context, o options) error {
 
 func (d discovery) tryGleaner(ctx context.Context) (result *discoveryResult, err error) {
 	const namespace = "monitoring"
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel() // An open watch would keep the API server from stopping.
 	o, name := d.gleaner(namespace, rareScrapes), plan.NameFor(agentName)
 	if err := errors.Join(d.createMonitors(ctx, 0, d.monitors), d.createAgent(ctx, o)); err != nil {
 		return nil, err
@@ -213,7 +215,7 @@ func reportDiscovery(monitors int, ours, theirs *discoveryResult) error {
 		slowest := slices.Max(ours.firstSamples)
 		t.add("A new monitor's first sample, median", fmt.Sprintf("%.2f s", median(ours.firstSamples).Seconds()), "", "", "")
 		t.check("A new monitor's first sample, slowest", fmt.Sprintf("%.2f s", slowest.Seconds()), slowest <= firstSampleLimit, firstSampleLimit.String())
-		t.add("The collector's CPU for it", fmt.Sprintf("%.1f ms", milliseconds(mean(ours.addCPU))), "", "", "")
+		t.add("The collector's CPU for it, median", fmt.Sprintf("%.1f ms", milliseconds(median(ours.addCPU))), "", "", "")
 	}
 	if stopped {
 		t.add(prometheus + " did not " + theirs.stopped.Error())
