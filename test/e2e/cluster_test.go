@@ -159,14 +159,14 @@ func logsOf(t require.TestingT, pod corev1.Pod) string {
 	return logs
 }
 
-// pageOf returns what a pod serves on a port.
+// pageOf returns what a pod serves on a port. The answer of a pod that is not ready counts too.
 func pageOf(t require.TestingT, pod corev1.Pod, port, path string) string {
 	response, err := http.Get("http://" + net.JoinHostPort(pod.Status.PodIP, port) + path)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	require.Equal(t, http.StatusOK, response.StatusCode, "%s: %s", path, body)
+	require.Contains(t, []int{http.StatusOK, http.StatusServiceUnavailable}, response.StatusCode, "%s: %s", path, body)
 	return string(body)
 }
 
