@@ -1,5 +1,6 @@
 # Two shards split the targets, and two replicas of each scrape the same ones: four pods.
 # Each keeps unsent samples on a volume of the default StorageClass, so they outlive the pod.
+# Both the number of shards and the size of the volumes can be raised with no restart.
 apiVersion: monitoring.grafana.com/v1alpha1
 kind: GrafanaAgent
 metadata:
@@ -10,8 +11,6 @@ spec:
   # Lets the collector write to the volume.
   securityContext:
     fsGroup: 65532
-  resources:
-    requests: {cpu: 100m, memory: 256Mi}
   storage:
     volumeClaimTemplate:
       spec:
@@ -20,6 +19,10 @@ spec:
   metrics:
     shards: 2
     replicas: 2
+    # For the metrics collectors alone.
+    pod:
+      resources:
+        requests: {cpu: 100m, memory: 256Mi}
     instanceSelector:
       matchLabels: {agent: large}
     remoteWrite:

@@ -158,6 +158,7 @@ func (j *job) startDiscovery(version Job, discoverers []discovery.Discoverer) {
 				caughtUp()
 			})
 		default:
+			run.tenantsOwn = version.Untrusted
 			run.follow(provider, discoverers[provider])
 		}
 	}
@@ -182,6 +183,8 @@ type discoveryRun struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	limit   *time.Timer
+	// tenantsOwn is set if a tenant chose a server to discover from.
+	tenantsOwn bool
 
 	mu sync.Mutex
 	// behind counts the discoverers that have not caught up, and one more until all have started.

@@ -19,11 +19,13 @@ const (
 type patience struct {
 	// stuck is for what may never end: a silent discoverer, or a store that is down.
 	stuck time.Duration
+	// tenants is for a discovery server that a tenant chose, which must not slow every start by much.
+	tenants time.Duration
 	// catchingUp is for a backlog that is being delivered.
 	catchingUp time.Duration
 }
 
-var defaultPatience = patience{stuck: time.Minute, catchingUp: 10 * time.Minute}
+var defaultPatience = patience{stuck: time.Minute, tenants: 10 * time.Second, catchingUp: 10 * time.Minute}
 
 // Why a collector is not ready.
 const (
@@ -88,7 +90,7 @@ func (o *observer) starting(now time.Time) string {
 	}
 	waited := now.Sub(o.configured)
 	if o.scraped.IsZero() {
-		if cause := o.unscraped(); cause != "" && waited < o.patience.stuck {
+		if cause := o.unscraped(waited); cause != "" && waited < o.patience.stuck {
 			return cause
 		}
 		o.scraped = now.Add(checkInterval) // By then the samples are queued.
@@ -103,10 +105,10 @@ func (o *observer) starting(now time.Time) string {
 }
 
 // unscraped says what keeps some target from having been scraped.
-func (c *Collector) unscraped() (cause string) {
+func (c *Collector) unscraped(waited time.Duration) (cause string) {
 	c.eachJob(func(j *job) {
 		switch {
-		case j.discovery == nil:
+		case j.discovery == nil, j.discovery.tenantsOwn && waited >= c.patience.tenants:
 		case !j.discovery.complete():
 			cause = causeDiscovering
 		case cause == "" && !j.pool.Scraped():
@@ -134,7 +136,7 @@ func (o *observer) preparing(desired *Config, now time.Time) string {
 	switch {
 	case len(lagging) > 0 && now.Sub(o.held) < o.patience.catchingUp:
 		return causeBacklog
-	case now.Sub(o.proposed) < o.patience.stuck && o.unscraped() == causeDiscovering:
+	case now.Sub(o.proposed) < o.patience.stuck && o.unscraped(now.Sub(o.proposed)) == causeDiscovering:
 		return causeDiscovering
 	default:
 		return ""

@@ -72,6 +72,15 @@ func TestNeitherAnOutageNorASilentDiscovererBlocksARollout(t *testing.T) {
 	r.receiver.SetJudge(nil)
 }
 
+func TestATenantsDeadDiscoveryServerIsWaitedForOnlyBriefly(t *testing.T) {
+	t.Parallel()
+	r := newPatientRig(t, patience{stuck: time.Hour, tenants: time.Second})
+	job := r.job("j", "http_sd_configs: [{url: 'http://"+metricstest.Exporter(t, http.NotFound)+"'}]")
+	job.Untrusted = true
+	r.apply(job)
+	metricstest.WaitFor(t, "it is ready", r.Ready)
+}
+
 func TestABacklogThatIsBeingSentIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	r, accept := newPatientRig(t, patience{stuck: time.Second, catchingUp: time.Hour}), make(chan struct{})

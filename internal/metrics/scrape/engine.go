@@ -28,7 +28,7 @@ type Engine struct {
 	logger  *slog.Logger
 	metrics *metrics
 	wake    chan struct{}
-	first   firstScrapes
+	first   *firstScrapes
 	room    *room
 	// ctx is the parent of every scrape. It ends when Run does.
 	ctx    context.Context

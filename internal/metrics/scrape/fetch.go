@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -24,7 +25,7 @@ var (
 func (t *target) fetch(ctx context.Context, e *endpoint, begin func() *reading) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	clock := &waitClock{left: e.timeout, timer: time.AfterFunc(e.timeout, cancel), since: time.Now()}
+	clock := &waitClock{left: e.timeout, timer: time.AfterFunc(e.timeout, cancel), since: time.Now(), parsing: &t.pool.group.engine.first.parsing}
 	defer clock.timer.Stop()
 	err := t.request(ctx, e, clock, begin)
 	if err != nil && ctx.Err() != nil {
@@ -80,6 +81,8 @@ type waitClock struct {
 	timer *time.Timer
 	left  time.Duration
 	since time.Time
+	// parsing is the engine's count, which a wait for the target is no part of.
+	parsing *atomic.Int32
 }
 
 func (c *waitClock) pause() {
@@ -91,6 +94,8 @@ func (c *waitClock) Read(p []byte) (int, error) {
 	c.since = time.Now()
 	c.timer.Reset(c.left)
 	defer c.pause()
+	c.parsing.Add(-1)
+	defer c.parsing.Add(1)
 	return c.body.Read(p)
 }
 

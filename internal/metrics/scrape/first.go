@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,18 +16,32 @@ const (
 	// On a starved CPU every scrape looks slow, so a second, more patient limit holds too.
 	openFirstScrapes = 256
 	openPatience     = time.Second
+	// Places are given up for the targets' slowness, not for ours. While as many answers as there are
+	// busy places wait for the CPU, each further scrape is put off for up to this long.
+	parsePatience = 100 * time.Millisecond
 )
 
 // firstScrapes is the line of targets that are to be scraped at once, off their phase.
 type firstScrapes struct {
 	busy, open chan struct{}
 	arrived    chan struct{}
+	// parsing counts the first scrapes that have an answer, less the scrapes that wait for more of theirs.
+	parsing atomic.Int32
 	// waiting is guarded by the engine's lock.
 	waiting []*target
 }
 
-func newFirstScrapes() firstScrapes {
-	return firstScrapes{busy: make(chan struct{}, busyFirstScrapes), open: make(chan struct{}, openFirstScrapes), arrived: make(chan struct{}, 1)}
+func newFirstScrapes() *firstScrapes {
+	return &firstScrapes{busy: make(chan struct{}, busyFirstScrapes), open: make(chan struct{}, openFirstScrapes), arrived: make(chan struct{}, 1)}
+}
+
+// takePlaces waits no longer than each limit's patience.
+func (f *firstScrapes) takePlaces() {
+	f.open <- struct{}{}
+	f.busy <- struct{}{}
+	for start := time.Now(); f.parsing.Load() >= busyFirstScrapes && time.Since(start) < parsePatience; {
+		time.Sleep(parsePatience / 20)
+	}
 }
 
 // admit starts the waiting scrapes as places come free, until the engine stops.
@@ -40,16 +55,24 @@ func (e *Engine) admit(running *sync.WaitGroup) {
 			}
 			continue
 		}
-		// Neither wait is longer than its patience.
-		e.first.open <- struct{}{}
-		e.first.busy <- struct{}{}
-		running.Go(func() {
-			_, leaveOpen := holdPlace(e.first.open, openPatience)
-			defer leaveOpen()
-			patience, leaveBusy := holdPlace(e.first.busy, answerPatience)
-			defer leaveBusy()
-			e.runScrape(t, scheduleSlot{due: time.Now(), fresh: true}, func() { patience.Reset(finishPatience) })
-		})
+		e.first.takePlaces()
+		running.Go(func() { e.runFirstScrape(t) })
+	}
+}
+
+func (e *Engine) runFirstScrape(t *target) {
+	_, leaveOpen := holdPlace(e.first.open, openPatience)
+	defer leaveOpen()
+	patience, leaveBusy := holdPlace(e.first.busy, answerPatience)
+	defer leaveBusy()
+	answered := false
+	e.runScrape(t, scheduleSlot{due: time.Now(), fresh: true}, func() {
+		patience.Reset(finishPatience)
+		e.first.parsing.Add(1)
+		answered = true
+	})
+	if answered {
+		e.first.parsing.Add(-1)
 	}
 }
 

@@ -1,6 +1,7 @@
 package scrape
 
 import (
+	"maps"
 	"sync"
 
 	"github.com/prometheus/prometheus/model/labels"
@@ -21,6 +22,8 @@ type table struct {
 
 	mu               sync.RWMutex
 	series, metadata map[uint64]*entry
+	// most is the largest that series has been since it was made.
+	most int
 }
 
 func (t *table) entriesOf(isMetadata bool) map[uint64]*entry {
@@ -77,13 +80,24 @@ func (t *table) swap(old, current []*entry) (added int) {
 	for _, e := range current {
 		e.marked = false
 	}
+	t.most = max(t.most, len(t.series))
 	for _, e := range old {
 		e.marked = false
 		if e.users--; e.users == 0 {
 			t.evictIfUnused(e)
 		}
 	}
+	t.shrink()
 	return added
+}
+
+// shrink gives back the room of series that have gone, say to another shard. A map never does so itself.
+func (t *table) shrink() {
+	if len(t.series) < t.most/2 {
+		kept := make(map[uint64]*entry, len(t.series))
+		maps.Copy(kept, t.series)
+		t.series, t.most = kept, len(kept)
+	}
 }
 
 // sweep evicts the entries that only a failed scrape has seen.
