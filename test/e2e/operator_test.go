@@ -164,4 +164,10 @@ func TestOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
 	requireOperatorWasNeverForbidden(t)
 	require.JSONEq(t, "[]", pageOf(t, m.pod(), "8080", "/api/v1/problems"))
 	require.NotRegexp(t, "(?i)forbidden", logsOf(t, m.pod()))
+
+	// A team that shuts the operator out, as by deleting its namespace, holds up no other.
+	run(t, "kubectl", "delete", "rolebindings", "--all", "--wait=false", "--namespace", tenant.name)
+	m.awaitDelivery("shut-out", m.monitor("shut-out"))
+	run(t, "kubectl", "delete", "pod", only(t, operators(t)).Name, "--namespace", operatorNamespace)
+	m.awaitDelivery("restarted", m.monitor("restarted"))
 }

@@ -51,10 +51,14 @@ func TestStorageCanBeAddedAndChanged(t *testing.T) {
 			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpExists}},
 		}}}},
 	}})
-	for _, request := range []string{"1500Mi", "2Gi"} {
+	runOn := func(request string) {
 		claim(request)
 		m.awaitReady()
 		m.awaitDelivery("app", app)
 		require.FileExists(t, filepath.Join(folder, "plan"))
 	}
+	runOn("1500Mi")
+	before = m.pod()
+	runOn("2Gi")
+	m.requireUndisturbed(before)
 }
