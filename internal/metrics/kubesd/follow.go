@@ -26,13 +26,14 @@ func (c *config) Follow(ctx context.Context, deliver func([]*targetgroup.Group))
 
 // Run implements discovery.Discoverer. A slow reader keeps one of the hub's few goroutines.
 func (c *config) Run(ctx context.Context, up chan<- []*targetgroup.Group) {
-	c.Follow(ctx, func(groups []*targetgroup.Group) {
+	s := c.hub.subscribe(ctx, c, func(groups []*targetgroup.Group) {
 		select {
 		case up <- groups:
 		case <-ctx.Done():
 		}
 	})
 	<-ctx.Done()
+	c.hub.unsubscribe(s)
 }
 
 // wake has a courier look for an update, after the one that it may be delivering.

@@ -33,6 +33,7 @@ func TestHub(t *testing.T) {
 		"forbidden-nodes":      testForbiddenNodes,
 		"changing-rights":      testChangingRights,
 		"monitor-per-workload": testMonitorPerWorkload,
+		"paged-list":           testPagedList,
 		"outage":               testOutage,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -214,6 +215,45 @@ func testMonitorPerWorkload(t *testing.T, c cluster, ns string) {
 		assert.Len(t, slices.Concat(j.history()...), 1, "a job is sent its own pod, once")
 	}
 	assert.Equal(t, requests, link.requests.Load())
+}
+
+// smallPages makes an API server refuse to stream lists, and answer two objects at a time.
+type smallPages struct {
+	next      http.RoundTripper
+	continued atomic.Int64
+}
+
+func (p *smallPages) RoundTrip(r *http.Request) (*http.Response, error) {
+	query := r.URL.Query()
+	switch {
+	case query.Has("sendInitialEvents"):
+		query.Del("resourceVersionMatch") // That makes the request invalid.
+	case query.Has("limit"):
+		query.Set("limit", "2")
+	}
+	if query.Has("continue") {
+		p.continued.Add(1)
+	}
+	r = r.Clone(r.Context())
+	r.URL.RawQuery = query.Encode()
+	return p.next.RoundTrip(r)
+}
+
+func testPagedList(t *testing.T, c cluster, ns string) {
+	var addresses []string
+	for i := range 5 {
+		c.create(t, readyPod(named(ns, fmt.Sprint("p", i)), testIP(i)))
+		addresses = append(addresses, testIP(i)+":80")
+	}
+	pages, config := &smallPages{}, rest.CopyConfig(c.Config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { pages.next = next; return pages })
+	j := ask(t, hubFor(t, config), podsIn(ns))
+	j.await(t, addresses...)
+	assert.GreaterOrEqual(t, pages.continued.Load(), int64(2))
+	assert.Len(t, j.history()[0], len(addresses), "the first update waits for the last page")
+
+	c.create(t, readyPod(named(ns, "later"), "10.1.0.1"))
+	j.await(t, append(addresses, "10.1.0.1:80")...)
 }
 
 func testForbiddenNamespace(t *testing.T, c cluster, ns string) {
