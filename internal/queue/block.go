@@ -45,6 +45,7 @@ type Block struct {
 	Time time.Time
 
 	at     position
+	size   int64
 	buffer *[]byte
 }
 
@@ -154,5 +155,5 @@ func readBlock(r io.ReaderAt, h header, at position) *Block {
 	if _, err := r.ReadAt(payload, at.offset+headerSize); err != nil || crc32.Checksum(payload, castagnoli) != h.checksum {
 		return nil
 	}
-	return &Block{Meta: payload[:h.metaLen:h.metaLen], Body: payload[h.metaLen:], Items: h.items, Time: h.time, at: at, buffer: buffer}
+	return &Block{Meta: payload[:h.metaLen:h.metaLen], Body: payload[h.metaLen:], Items: h.items, Time: h.time, at: at, size: h.size(), buffer: buffer}
 }

@@ -92,6 +92,16 @@ func (q *Queue) Next(ctx context.Context) (*Block, error) {
 	return block, err
 }
 
+// Poll is Next without the wait. It returns nil if there is no block.
+func (q *Queue) Poll() (*Block, error) {
+	var block *Block
+	err := q.wait(context.Background(), func() (done bool, err error) {
+		block, err = q.take()
+		return true, err
+	})
+	return block, err
+}
+
 func (q *Queue) take() (*Block, error) {
 	for {
 		i := slices.IndexFunc(q.segments, func(seg *segment) bool { return seg.read < seg.size })
@@ -106,6 +116,10 @@ func (q *Queue) take() (*Block, error) {
 		if block != nil {
 			seg.unacked++
 			q.unacked = append(q.unacked, block)
+			// Delivered blocks take room until their whole segment goes, so a queue that keeps up has short ones.
+			if seg == q.active && seg.read >= max(q.store.segmentBytes()/16, minSegmentBytes) {
+				q.seal()
+			}
 			return block, nil
 		}
 		q.discardIfDone(seg)

@@ -25,6 +25,8 @@ type segment struct {
 	unreadItems int
 	unacked     int
 	dirty       bool
+	// syncFailed lasts, as a second sync reports success for pages that the first has lost.
+	syncFailed bool
 }
 
 func (seg *segment) delivered() bool { return seg.read >= seg.size && seg.unacked == 0 }
@@ -150,13 +152,15 @@ func (q *Queue) writeToDisk(block []byte, items int) (err error) {
 		q.onDisk, q.dirChanged = true, true
 		q.startSegment(f, false)
 	}
-	// Small segments keep the loss small when the oldest one goes.
-	if err := q.writeActive(block, items, min(s.maxBytes/32, maxSegmentBytes)); err != nil {
+	if err := q.writeActive(block, items, s.segmentBytes()); err != nil {
 		return err
 	}
 	s.diskBytes += int64(len(block))
 	return nil
 }
+
+// segmentBytes is small, to keep the loss small when the oldest segment goes.
+func (s *Store) segmentBytes() int64 { return min(s.maxBytes/32, maxSegmentBytes) }
 
 func (q *Queue) startSegment(f file, inMemory bool) {
 	q.active = &segment{id: q.nextID, file: f, inMemory: inMemory}
@@ -256,6 +260,21 @@ func (q *Queue) skipDamage(seg *segment, to int64, items int) {
 	q.lose(items, ReasonDamaged)
 }
 
+func (q *Queue) syncStep(seg *segment) func() error {
+	f := seg.file
+	return func() error {
+		err := f.Sync()
+		if err != nil {
+			q.store.mu.Lock()
+			defer q.store.mu.Unlock()
+			if seg.syncFailed = true; seg == q.active {
+				q.seal()
+			}
+		}
+		return err
+	}
+}
+
 // appendSyncSteps lists the slow calls that make the queue durable, to be run without the lock.
 func (q *Queue) appendSyncSteps(steps []func() error) []func() error {
 	if q.active != nil && q.active.inMemory {
@@ -265,7 +284,7 @@ func (q *Queue) appendSyncSteps(steps []func() error) []func() error {
 		switch {
 		case seg.dirty && !seg.delivered():
 			seg.dirty = false
-			steps = append(steps, seg.file.Sync)
+			steps = append(steps, q.syncStep(seg))
 		case i > 0 && seg != q.active && !seg.inMemory:
 			seg.closeFile()
 		}

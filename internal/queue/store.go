@@ -23,6 +23,7 @@ const (
 	// minDerivedBytes lets a queue that starts on a full volume grow once there is room.
 	minDerivedBytes = 16 << 20
 	maxSegmentBytes = 16 << 20
+	minSegmentBytes = 64 << 10
 	// While the disk takes no writes, blocks wait in memory, so that a healthy receiver misses nothing.
 	maxMemoryBytes     = 16 << 20
 	memorySegmentBytes = 1 << 20
@@ -63,6 +64,8 @@ type Store struct {
 	queues      map[string]*Queue
 	diskBytes   int64
 	memoryBytes int64
+	// volumeBytes is what the queues hold plus the free space.
+	volumeBytes int64
 	stats       Stats
 	lastWarning time.Time
 	closed      bool
@@ -129,6 +132,7 @@ func (s *Store) fitCap() error {
 		return err
 	}
 	room := free + s.diskBytes
+	s.volumeBytes = room
 	share := max(room/5*4, minDerivedBytes)
 	switch {
 	case s.maxBytes == 0:
@@ -218,6 +222,7 @@ func (s *Store) syncOften() {
 		case <-s.stop:
 			return
 		case <-ticker.C:
+			s.measureVolume()
 			if err := s.Sync(); err != nil {
 				s.mu.Lock()
 				s.stats.WriteErrors++

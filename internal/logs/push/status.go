@@ -1,0 +1,65 @@
+package push
+
+import (
+	"fmt"
+	"time"
+
+	"gleaner.dev/gleaner/internal/delivery"
+)
+
+// Status describes a client, with no credentials.
+type Status struct {
+	URL          string `json:"url"`
+	PendingLines int    `json:"pendingLines"`
+	// WaitingSince is about when the oldest of them was queued.
+	WaitingSince time.Time `json:"waitingSince,omitzero"`
+	// Queues counts the tenants' queues, and FullQueues those that have used up their share of the cap.
+	Queues     int `json:"queues"`
+	FullQueues int `json:"fullQueues,omitempty"`
+	// LastError is empty once a request succeeds.
+	LastError string `json:"lastError,omitempty"`
+	// LastRefusal is the time and cause of the last drop of lines that the store refused.
+	LastRefusal string `json:"lastRefusal,omitempty"`
+}
+
+// Status describes an instance's clients, including those that were refused.
+func (m *Manager) Status(id string) (list []Status) {
+	m.roster.Lock()
+	defer m.roster.Unlock()
+	for _, d := range m.roster.Of(id) {
+		list = append(list, d.status())
+	}
+	return append(list, m.refused[id]...)
+}
+
+func (d *destination) status() Status {
+	c := d.client.Load()
+	status := Status{URL: delivery.DisplayURL(c.URL)}
+	if refusal := c.refusal.Load(); refusal != nil {
+		status.LastRefusal = *refusal
+	}
+	var oldest *trouble
+	failing := 0
+	for _, l := range d.allLanes() {
+		status.Queues++
+		status.PendingLines += l.queue.Pending()
+		if since := l.queue.WaitingSince(); !since.IsZero() && (status.WaitingSince.IsZero() || since.Before(status.WaitingSince)) {
+			status.WaitingSince = since
+		}
+		if l.full() {
+			status.FullQueues++
+		}
+		if t := l.trouble.Load(); t != nil {
+			if failing++; oldest == nil || t.since.Before(oldest.since) {
+				oldest = t
+			}
+		}
+	}
+	switch {
+	case failing == 1:
+		status.LastError = oldest.err.Error()
+	case failing > 1:
+		status.LastError = fmt.Sprintf("%s (and %d more queues fail)", oldest.err, failing-1)
+	}
+	return status
+}

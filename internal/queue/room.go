@@ -1,0 +1,68 @@
+package queue
+
+import (
+	"errors"
+	"slices"
+)
+
+// These are for a writer whose data can wait at its source.
+
+var errNotDurable = errors.New("the disk has not taken some of the queued data")
+
+// Barrier returns nil once every block appended so far is synced, acknowledged or counted as lost.
+func (s *Store) Barrier() error {
+	if err := s.Sync(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, q := range s.queues {
+		if slices.ContainsFunc(q.segments, func(seg *segment) bool { return (seg.inMemory || seg.syncFailed) && !seg.delivered() }) {
+			return errNotDurable
+		}
+	}
+	return nil
+}
+
+// Usage returns the bytes that the queue has yet to deliver, and how many more the store takes before
+// it comes close to dropping data.
+func (q *Queue) Usage() (held, room int64) {
+	s := q.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, seg := range q.segments {
+		held += max(seg.size-seg.read, 0)
+	}
+	for _, block := range q.unacked {
+		held += block.size
+	}
+	if s.memoryBytes > 0 {
+		return held, max(maxMemoryBytes/2-s.memoryBytes, 0)
+	}
+	// A writer learns that there is no room only after it has written.
+	reserve := s.maxBytes / 10
+	return held, max(min(s.maxBytes, s.volumeBytes)-reserve-s.diskBytes, 0)
+}
+
+// DropOldest gives up the queue's oldest segment, to spare other queues at the cap. It reports
+// whether there was one.
+func (q *Queue) DropOldest() bool {
+	q.store.mu.Lock()
+	defer q.store.mu.Unlock()
+	i := slices.IndexFunc(q.segments, func(seg *segment) bool { return seg.read < seg.size })
+	if i < 0 || q.closed() {
+		return false
+	}
+	q.lose(q.segments[i].unreadItems, ReasonCap)
+	q.discard(q.segments[i])
+	return true
+}
+
+// measureVolume notes how large the queues could grow, which changes as others fill the volume.
+func (s *Store) measureVolume() {
+	if free, err := freeBytes(s.dir); err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.volumeBytes = free + s.diskBytes
+	}
+}
