@@ -65,6 +65,7 @@ func badEditShowsEverywhere(w *world) {
 	w.awaitInstance(v1alpha1.ConditionAccepted, "Rejected", told...)
 	assert.True(w, w.awaitAgent(v1alpha1.ConditionAccepted, "Rejected", told...).Status.Rejected[0].LastGoodRunning)
 	w.awaitGauge("gleaner_agent_rejected_objects", 1)
+	w.awaitGauge("gleaner_agent_last_good_objects", 1)
 	w.awaitGauge("gleaner_agent_monitors", 1)
 	c.edit("/later")
 	c.await(func(t *assert.CollectT, v view) { assert.Equal(t, "/good", v.jobs[appJob].Path) })
