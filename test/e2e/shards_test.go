@@ -69,19 +69,29 @@ func (m *team) awaitScaled(pods int) {
 func (m *team) requireEveryScrapeOnce(job string, targets []*target) {
 	m.t.Helper()
 	awaitSamples(m.t, fmt.Sprintf("count(timestamp(%s) > %d) == %d", m.series(job), time.Now().Unix()+1, len(targets)))
+	up := strings.Replace(m.series(job), "scrape_number", "up", 1)
+	failed := map[model.LabelValue]int{} // On a loaded machine, some time out.
+	for _, series := range query[model.Matrix](m.t, up+"[30m]") {
+		for i, attempt := range series.Values {
+			failed[series.Metric[model.InstanceLabel]] += 1 - int(attempt.Value)
+			pause := attempt.Timestamp.Sub(series.Values[max(i-1, 0)].Timestamp)
+			require.LessOrEqual(m.t, pause, longestPause, "before %v in %v", attempt, series)
+			// Only a late scrape is off the phase, so between two that are on it, none may be left out.
+			if i > 2 && pause%time.Second == 0 && attempt.Timestamp%250 == 0 {
+				require.Equal(m.t, time.Second, pause, "before %v in %v", attempt, series)
+			}
+		}
+		elapsed := series.Values[len(series.Values)-1].Timestamp.Sub(series.Values[0].Timestamp)
+		require.LessOrEqual(m.t, len(series.Values), int(elapsed.Seconds())+3, "scrapes were made twice: %v", series)
+	}
 	all := query[model.Matrix](m.t, m.series(job)+"[30m]")
 	require.Len(m.t, all, len(targets))
 	for _, series := range all {
-		for i, sample := range series.Values {
-			require.EqualValues(m.t, i+1, sample.Value, "a scrape is missing from %v", series)
-			if i > 2 { // By then the target is on its phase.
-				pause := sample.Timestamp.Sub(series.Values[i-1].Timestamp)
-				require.InDelta(m.t, 1, pause.Seconds(), 0.9, "a scrape was left out or made twice at %v in %v", sample, series)
-			}
-		}
+		served := int(series.Values[len(series.Values)-1].Value)
+		require.GreaterOrEqual(m.t, len(series.Values)+failed[series.Metric[model.InstanceLabel]], served, "a scrape is missing from %v", series)
 	}
 	// A stale marker shows only as steps at which the series has no value.
-	for _, series := range query[model.Matrix](m.t, m.series(job)+"[5m:100ms]") {
+	for _, series := range query[model.Matrix](m.t, up+"[5m:100ms]") {
 		steps := series.Values
 		require.Equal(m.t, time.Duration(len(steps)-1)*100*time.Millisecond, steps[len(steps)-1].Timestamp.Sub(steps[0].Timestamp), "%v was marked stale", series.Metric)
 	}

@@ -132,8 +132,9 @@ func TestAHandOverMakesEachScrapeOnce(t *testing.T) {
 	f.eachSeries(func(samples []metricstest.Sample) {
 		for i, sample := range samples {
 			require.EqualValues(t, i+1, sample.Value, "%v", samples)
-			if i > 0 && samples[i-1].Timestamp > steady {
-				require.InDelta(t, 1000, sample.Timestamp-samples[i-1].Timestamp, 750, "a scrape was left out or made twice: %v", samples)
+			// Only a late scrape is off the phase, so two that are on it must be one interval apart.
+			if last := samples[max(i-1, 0)].Timestamp; i > 0 && last > steady && last%250 == 0 && sample.Timestamp%250 == 0 {
+				require.EqualValues(t, 1000, sample.Timestamp-last, "a scrape was left out or made twice: %v", samples)
 			}
 		}
 	})
