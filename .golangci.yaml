@@ -64,7 +64,7 @@ linters:
             - &cli {pkg: gleaner.dev/gleaner/internal/cli, desc: imports point downwards only}
             - &ui {pkg: gleaner.dev/gleaner/internal/ui, desc: imports point downwards only}
         foundations:
-          files: ["**/internal/{plan,queue,kube}/**", "!$test"]
+          files: ["**/internal/{plan,queue,kube,delivery,dial}/**", "!$test"]
           deny:
             - *controller
             - *metrics

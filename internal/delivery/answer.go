@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 // leastBackoff keeps a minimum of zero from spinning.

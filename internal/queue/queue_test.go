@@ -56,9 +56,7 @@ func numbers(from, to int) (list []int) {
 func drain(t testing.TB, q *Queue) (list []int) {
 	t.Helper()
 	for {
-		q.store.mu.Lock()
-		block, err := q.take()
-		q.store.mu.Unlock()
+		block, err := q.Poll()
 		require.NoError(t, err)
 		if block == nil {
 			require.Zero(t, q.Pending())

@@ -49,7 +49,8 @@ func (l *lane) divide(ctx context.Context, r request, v verdict, status *deliver
 		l.settle(r, parts, status)
 		return nil
 	case v == streamLimit && len(parts) == 1, v == throttled && r.lines == 1:
-		return l.sidetrack(ctx, r, parts[0], v, status)
+		l.sidetrack(r, parts[0], v, status)
+		return nil
 	case v == tooLarge && r.lines == 1:
 		l.refuse(r.lines, reasonLineTooLong, status)
 		return nil

@@ -1,7 +1,6 @@
 package push
 
 import (
-	"context"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -18,13 +17,12 @@ const (
 )
 
 // sidetrack moves one stream's part of a request to the side lane.
-func (l *lane) sidetrack(ctx context.Context, r request, p part, v verdict, status *delivery.StatusError) error {
+func (l *lane) sidetrack(r request, p part, v verdict, status *delivery.StatusError) {
 	l.destination.warn("The store's limits hold back some lines, which wait apart from the others", l.explain(status))
 	if v == streamLimit && len(l.setAside) < maxSetAside {
 		l.setAside[xxhash.Sum64String(p.labels)] = struct{}{}
 	}
 	l.moveAside(r.tenant, p)
-	return ctx.Err()
 }
 
 func (l *lane) moveAside(tenant string, parts ...part) {

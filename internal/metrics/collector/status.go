@@ -13,7 +13,6 @@ import (
 
 	"gleaner.dev/gleaner/internal/metrics/remote"
 	"gleaner.dev/gleaner/internal/metrics/scrape"
-	"gleaner.dev/gleaner/internal/queue"
 )
 
 // Status is what the collector is doing. It holds no credentials.
@@ -99,9 +98,6 @@ func (c *Collector) registerMetrics(registerer prometheus.Registerer) {
 	gauge := func(name, help string, read func() float64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
 	}
-	counter := func(name, help string, constant prometheus.Labels, read func() float64) {
-		factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: constant}, read)
-	}
 	gauge("gleaner_jobs_failing", "Jobs that cannot start.", func() (failing float64) {
 		c.eachJob(func(j *job) {
 			if j.err != nil {
@@ -116,14 +112,5 @@ func (c *Collector) registerMetrics(registerer prometheus.Registerer) {
 		}
 		return entries
 	})
-	gauge("gleaner_queue_bytes", "Size of all queues on disk.", func() float64 { return float64(c.store.Stats().Bytes) })
-	gauge("gleaner_queue_max_bytes", "Cap on all queues.", func() float64 { return float64(c.store.Stats().MaxBytes) })
-	counter("gleaner_queue_damaged_bytes_total", "Queued bytes that were skipped as unreadable.", nil,
-		func() float64 { return float64(c.store.Stats().DamagedBytes) })
-	counter("gleaner_queue_write_errors_total", "Writes and syncs of the queues that failed.", nil,
-		func() float64 { return float64(c.store.Stats().WriteErrors) })
-	for _, reason := range []queue.Reason{queue.ReasonCap, queue.ReasonDiskFull, queue.ReasonDamaged} {
-		counter("gleaner_queue_lost_items_total", "Samples lost from any queue, claimed or not.", prometheus.Labels{"reason": string(reason)},
-			func() float64 { return float64(c.store.Stats().Lost[reason]) })
-	}
+	c.store.Register(registerer)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/prometheus/prometheus/discovery"
 	"github.com/prometheus/prometheus/discovery/targetgroup"
 
+	"gleaner.dev/gleaner/internal/dial"
 	"gleaner.dev/gleaner/internal/metrics/collector"
-	"gleaner.dev/gleaner/internal/metrics/dial"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/metrics/scrape"
 )

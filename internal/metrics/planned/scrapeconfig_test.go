@@ -21,9 +21,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/dial"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/metrics/collector"
-	"gleaner.dev/gleaner/internal/metrics/dial"
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"

@@ -14,9 +14,9 @@ type Backlog struct {
 
 // Backlogs describes each queue that is not empty, of every destination that still sends.
 func (m *Manager) Backlogs() (list []Backlog) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, d := range m.running {
+	m.roster.Lock()
+	defer m.roster.Unlock()
+	for d := range m.roster.All() {
 		for _, s := range d.allStreams() {
 			if since := s.queue.WaitingSince(); !since.IsZero() {
 				list = append(list, Backlog{Since: since, Failing: s.failure() != nil, Untrusted: s.client().untrusted})

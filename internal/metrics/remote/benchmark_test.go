@@ -52,7 +52,7 @@ func drainRounds(b *testing.B, d *Destination, round []wire.Part, rounds int) {
 			}
 			d.flush()
 		}
-		require.NoError(b, d.waitEmpty(b.Context()))
+		require.NoError(b, d.Drain(b.Context()))
 	}
 	b.ReportMetric(float64(samples)/b.Elapsed().Seconds(), "samples/s")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/prompb"
 
+	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 	"gleaner.dev/gleaner/internal/queue"
 )
@@ -34,30 +35,30 @@ type limits struct {
 	patience time.Duration
 }
 
-var defaultLimits = limits{tenants: MaxTenants, idle: 5 * time.Minute, patience: time.Minute}
+var defaultLimits = limits{tenants: delivery.MaxTenants, idle: 5 * time.Minute, patience: time.Minute}
 
 // Destination queues samples for one receiver and delivers them, in a stream for each tenant.
 type Destination struct {
 	store   *queue.Store
 	logger  *slog.Logger
 	limits  limits
+	metrics *metrics
 	catalog *catalog
 	client  atomic.Pointer[client]
 	classic classicConverter
 	// main takes the series that are not routed to a tenant.
-	main    *stream
-	ctx     context.Context
-	stop    context.CancelFunc
-	running sync.WaitGroup
-	// stopDraining belongs to the manager.
-	stopDraining context.CancelFunc
-	// newestQueued and newestSent are timestamps, and lastLog is in Unix seconds.
-	newestQueued, newestSent, lastLog atomic.Int64
+	main     *stream
+	ctx      context.Context
+	stop     context.CancelFunc
+	running  sync.WaitGroup
+	warnings delivery.Throttle
+	// newestQueued and newestSent are timestamps.
+	newestQueued, newestSent atomic.Int64
 
 	// filling guards the rest, and the blocks that the streams are putting together.
 	filling sync.Mutex
 	// name changes only under the manager's lock too.
-	name queueName
+	name delivery.Name
 	// streams is keyed by the hash of the tenant, which is all that a restart knows at first.
 	streams    map[string]*stream
 	byTenant   map[string]*stream
@@ -66,9 +67,9 @@ type Destination struct {
 	closed     bool
 }
 
-func (m *Manager) startDestination(instanceID string, name queueName, c *client) *Destination {
+func (m *Manager) startDestination(instanceID string, name delivery.Name, c *client) *Destination {
 	d := &Destination{
-		store: m.store, logger: m.logger.With("instance", instanceID), limits: m.limits, name: name,
+		store: m.store, logger: m.logger.With("instance", instanceID), limits: m.limits, metrics: m.metrics, name: name,
 		catalog: newCatalog(func() []prompb.MetricMetadata { return m.metadata(instanceID) }),
 		streams: map[string]*stream{}, byTenant: map[string]*stream{},
 	}
@@ -78,7 +79,7 @@ func (m *Manager) startDestination(instanceID string, name queueName, c *client)
 	defer d.filling.Unlock()
 	d.flushTimer = time.AfterFunc(time.Hour, d.flush)
 	d.main = d.startStream("")
-	for _, key := range name.tenantKeys(m.store) {
+	for _, key := range name.Keys(m.store) {
 		d.startStream(key)
 	}
 	d.running.Go(d.sendMetadata)
@@ -105,20 +106,23 @@ func (d *Destination) setClient(c *client) {
 	for _, s := range d.allStreams() {
 		s.forgetReceiver()
 	}
-	old.close()
+	old.Close()
+	d.metrics.release(old.metrics)
 }
 
-func (d *Destination) rename(name queueName) error {
+// Rename implements delivery.Sender.
+func (d *Destination) Rename(name delivery.Name) error {
 	d.filling.Lock()
 	defer d.filling.Unlock()
-	err := d.name.moveQueues(d.store, name)
+	err := d.name.MoveQueues(d.store, name)
 	if err == nil {
 		d.name = name
 	}
 	return err
 }
 
-func (d *Destination) close() {
+// Stop implements delivery.Sender.
+func (d *Destination) Stop() {
 	d.filling.Lock()
 	d.closed = true
 	d.filling.Unlock()
@@ -128,7 +132,12 @@ func (d *Destination) close() {
 	for _, s := range d.allStreams() {
 		s.queue.OnLoss(nil)
 	}
-	d.client.Load().close()
+	c := d.client.Load()
+	c.Close()
+	if left := d.progress().pending; left > 0 {
+		d.logger.Warn("Stopped before the queue was empty; the rest stays on disk", "url", displayURL(c.config), "samples", left)
+	}
+	d.metrics.release(c.metrics)
 }
 
 // Append adds a part to the next block. It never waits for the receiver.
@@ -204,8 +213,8 @@ func (d *Destination) flush() {
 	}
 }
 
-// waitEmpty waits until everything that has been appended is delivered or dropped.
-func (d *Destination) waitEmpty(ctx context.Context) error {
+// Drain waits until everything that has been appended is delivered or dropped.
+func (d *Destination) Drain(ctx context.Context) error {
 	d.flush()
 	for _, s := range d.allStreams() {
 		if err := s.queue.WaitEmpty(ctx); err != nil && !errors.Is(err, queue.ErrClosed) {
@@ -244,7 +253,7 @@ func (d *Destination) progress() progress {
 
 // warn logs at most every ten seconds, as every lane meets the same trouble.
 func (d *Destination) warn(message string, err error) {
-	if last, now := d.lastLog.Load(), time.Now().Unix(); now-last >= 10 && d.lastLog.CompareAndSwap(last, now) {
+	if d.warnings.Allow() {
 		d.logger.Warn(message, "url", displayURL(d.Config()), "err", err)
 	}
 }

@@ -135,7 +135,7 @@ func (d *Destination) sendMetadata() {
 	for last := time.Now(); d.ctx.Err() == nil; {
 		c := d.client.Load()
 		interval := time.Duration(cmp.Or(c.config.MetadataConfig.SendInterval, config.DefaultMetadataConfig.SendInterval))
-		if !c.sleep(d.ctx, interval-time.Since(last)) {
+		if !c.Sleep(d.ctx, interval-time.Since(last)) {
 			continue
 		}
 		if last = time.Now(); !c.sendsMetadataApart() {

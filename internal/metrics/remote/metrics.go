@@ -187,14 +187,14 @@ func (c progressCollector) Collect(out chan<- prometheus.Metric) {
 	type figures struct{ pending, tenants, queued, sent int64 }
 	// A destination that is draining may have the labels of its successor.
 	byLabels, newestIn := map[[3]string]figures{}, map[string]int64{}
-	c.manager.mu.Lock()
-	for _, d := range c.manager.running {
+	c.manager.roster.Lock()
+	for d := range c.manager.roster.All() {
 		labels, now, queued := d.client.Load().metrics.labels, d.progress(), d.newestQueued.Load()
 		f := byLabels[labels]
 		byLabels[labels] = figures{f.pending + int64(now.pending), f.tenants + int64(now.tenants), max(f.queued, queued), max(f.sent, now.newestSent)}
 		newestIn[labels[0]] = max(newestIn[labels[0]], queued)
 	}
-	c.manager.mu.Unlock()
+	c.manager.roster.Unlock()
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}

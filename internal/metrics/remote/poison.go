@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
@@ -123,7 +124,7 @@ func (s *stream) probe(ctx context.Context, r *request) error {
 		return errNoSamples
 	}
 	if _, err = c.post(ctx, p, 0); err != nil {
-		if status, ok := errors.AsType[*statusError](err); ok && status.retryAfter > 0 {
+		if status, ok := errors.AsType[*delivery.StatusError](err); ok && status.RetryAfter > 0 {
 			s.failed(c, r.tenant.explain(err))
 		}
 		return err
@@ -148,7 +149,7 @@ func (s *stream) allPoison(ctx context.Context, r *request) bool {
 	for _, series := range all[:min(len(all), spotChecks)] {
 		one := parts[0].Empty()
 		one.AppendSeries(series)
-		if status, _ := errors.AsType[*statusError](s.probe(ctx, r.piece(one))); !status.mayBePoison() {
+		if status := delivery.StatusOf(s.probe(ctx, r.piece(one))); !status.MayBePoison() {
 			return false
 		}
 	}

@@ -156,7 +156,6 @@ func TestRetryAfterHoldsUntilItPassesOrTheConfigurationChanges(t *testing.T) {
 	require.Never(t, func() bool { return receiver.Requests() > 1 }, 300*time.Millisecond, 10*time.Millisecond)
 	r.apply(to(receiver, "remote_timeout: 20s"))
 	receiver.Await(t, 2)
-	require.InDelta(t, time.Minute, retryAfter(time.Now().Add(time.Minute).UTC().Format(http.TimeFormat)), float64(30*time.Second))
 }
 
 func TestLanesKeepEachSeriesInOrder(t *testing.T) {

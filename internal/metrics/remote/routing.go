@@ -5,33 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
 
+	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
-const (
-	defaultTenantHeader = "X-Scope-OrgID"
-	// MaxTenants is the most tenants that one destination has queues for at a time.
-	MaxTenants = 1000
-)
+const defaultTenantHeader = "X-Scope-OrgID"
 
 var (
-	// These are Mimir's rules. They exclude '|', which joins several tenants.
-	tenantPattern   = regexp.MustCompile(`^[0-9A-Za-z!_.*'()-]{1,150}$`)
-	reservedTenants = []string{".", "..", "__mimir_cluster"}
-
 	headerPattern = regexp.MustCompile(`^[0-9A-Za-z_-]+$`)
 	// takenHeaders belong to HTTP, to authentication or to the protocol.
 	takenHeaders = regexp.MustCompile(`^(host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|cookie|user-agent|` +
 		`accept-encoding|retry-attempt|(proxy-)?authorization|(content|x-amz|x-prometheus)-.*)$`)
 
 	errInvalidTenant  = errors.New("a tenant ID has at most 150 letters, digits and !-_.*'() and is not ., .. or __mimir_cluster")
-	errTooManyTenants = fmt.Errorf("a destination has at most %d tenants at a time", MaxTenants)
+	errTooManyTenants = fmt.Errorf("a destination has at most %d tenants at a time", delivery.MaxTenants)
 )
 
 // TenantRouting sends each series to the tenant that one of its labels names.
@@ -65,10 +57,6 @@ func (t TenantRouting) header() string {
 
 // tenant is whom a block is for. The zero value leaves that to the destination's own headers.
 type tenant struct{ id, header string }
-
-func validTenant(id string) bool {
-	return tenantPattern.MatchString(id) && !slices.Contains(reservedTenants, id)
-}
 
 // route cuts a part into runs of series that have the same tenant. It needs the filling lock, as do
 // the methods below.
@@ -111,12 +99,12 @@ func (d *Destination) fillTenant(c *client, id []byte, run wire.Part) {
 
 // admit returns the stream of a tenant that has had no samples lately, or counts them as dropped.
 func (d *Destination) admit(c *client, id string, counts wire.Counts) *stream {
-	if !validTenant(id) {
+	if !delivery.ValidTenant(id) {
 		c.metrics.drop(counts, reasonInvalidTenant)
 		d.warn("Dropped samples whose tenant label is invalid", errInvalidTenant)
 		return nil
 	}
-	key := hash(id)
+	key := delivery.Hash(id)
 	s := d.streams[key]
 	if s == nil {
 		if len(d.streams) > d.limits.tenants { // One of them is the main stream.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
 
@@ -40,11 +41,11 @@ type search struct {
 // part is lost. It fails only when ctx ends.
 func (s *stream) deliver(ctx context.Context, r *request, within search) error {
 	err := s.send(ctx, r, within.forPoison)
-	refusal, refused := errors.AsType[*statusError](err)
+	refusal, refused := errors.AsType[*delivery.StatusError](err)
 	if !refused {
 		return err
 	}
-	if len(r.parts) == 1 && refusal.refusesContent() && within.budget == nil {
+	if len(r.parts) == 1 && refusal.RefusesContent() && within.budget == nil {
 		began := time.Now()
 		within.budget = s.budgetOf(r.parts[0].Target)
 		within.deadline = began.Add(time.Duration(within.budget.millis.TokensAt(began)) * time.Millisecond)
@@ -55,14 +56,14 @@ func (s *stream) deliver(ctx context.Context, r *request, within search) error {
 
 	halves := s.split(ctx, r, refusal, within)
 	switch {
-	case halves == nil && within.forPoison && refusal.mayBePoison():
+	case halves == nil && within.forPoison && refusal.MayBePoison():
 		within.forPoison = false
 		return s.deliver(ctx, r, within)
 	case halves == nil:
 		s.refuse(r, r.total().Counts, refusal)
 		return nil
 	}
-	within.forPoison = within.forPoison || refusal.mayBePoison()
+	within.forPoison = within.forPoison || refusal.MayBePoison()
 	return s.deliverBoth(ctx, halves[0], halves[1], within)
 }
 
@@ -96,12 +97,12 @@ func (s *stream) takeSearchLane() bool {
 
 // split returns nil for what is to be dropped whole. Scrapes are always told apart. Within a scrape,
 // the search has a budget, which metadata is not worth.
-func (s *stream) split(ctx context.Context, r *request, refusal *statusError, within search) []*request {
+func (s *stream) split(ctx context.Context, r *request, refusal *delivery.StatusError, within search) []*request {
 	switch {
-	case len(r.parts) > 1 || refusal.code == http.StatusRequestEntityTooLarge:
+	case len(r.parts) > 1 || refusal.Code == http.StatusRequestEntityTooLarge:
 	case r.total().Points() <= 1:
 		return nil
-	case refusal.refusesContent():
+	case refusal.RefusesContent():
 		if time.Now().After(within.deadline) || !within.budget.splits.Allow() {
 			return nil
 		}
@@ -130,7 +131,7 @@ func (s *stream) budgetOf(target uint64) *targetBudget {
 
 // refusesAnything tells a wrong address, such as plain HTTP to a TLS port, from a judgement of the
 // data: a receiver that has yet to accept a request gives an empty one the very same answer.
-func (s *stream) refusesAnything(ctx context.Context, r *request, c *client, refusal *statusError) bool {
+func (s *stream) refusesAnything(ctx context.Context, r *request, c *client, refusal *delivery.StatusError) bool {
 	if c.hasAccepted.Load() {
 		return false
 	}
@@ -142,6 +143,5 @@ func (s *stream) refusesAnything(ctx context.Context, r *request, c *client, ref
 	if err == nil {
 		c.hasAccepted.Store(true)
 	}
-	again, answered := errors.AsType[*statusError](err)
-	return answered && *again == *refusal
+	return refusal.Repeats(err)
 }

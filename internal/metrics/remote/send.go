@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"time"
 
 	"github.com/prometheus/prometheus/prompb"
 
+	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/metrics/wire"
 )
-
-// minBackoff keeps a min_backoff of zero from spinning.
-const minBackoff = time.Millisecond
 
 var (
 	errTooOld        = errors.New("the data is older than its limit")
@@ -49,7 +46,7 @@ func (t tenant) explain(err error) error {
 // send tries until the request is delivered or too old, which both return nil. Otherwise it returns
 // the receiver's refusal of the data, or ctx's error.
 func (s *stream) send(ctx context.Context, r *request, searching bool) error {
-	var backoff time.Duration
+	var backoff delivery.Backoff
 	var doubt suspicion
 	var p *payload
 	for attempt := 0; ; attempt++ {
@@ -70,15 +67,15 @@ func (s *stream) send(ctx context.Context, r *request, searching bool) error {
 			doubt = suspicion{}
 		}
 		err = s.try(ctx, r, p, attempt)
-		status, _ := errors.AsType[*statusError](err)
+		status := delivery.StatusOf(err)
 		switch {
 		case err == nil:
 			return nil
-		case status.refusesData() && !s.refusesAnything(ctx, r, c, status), status.mayBePoison() && (searching || s.convicts(ctx, r, &doubt)):
+		case status.RefusesData() && !s.refusesAnything(ctx, r, c, status), status.MayBePoison() && (searching || s.convicts(ctx, r, &doubt)):
 			return status
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case !status.mayBePoison():
+		case !status.MayBePoison():
 			doubt = suspicion{}
 		}
 		c.metrics.retried.add(p.counts)
@@ -87,9 +84,7 @@ func (s *stream) send(ctx context.Context, r *request, searching bool) error {
 		}
 		s.failed(c, r.tenant.explain(err))
 		limits := c.config.QueueConfig
-		backoff = max(min(2*backoff, time.Duration(limits.MaxBackoff)), time.Duration(limits.MinBackoff), minBackoff)
-		// Jitter keeps the lanes, and other collectors, from returning all at once.
-		c.sleep(ctx, max(backoff-rand.N(backoff/4), time.Duration(limits.MinBackoff)))
+		c.Sleep(ctx, backoff.Next(time.Duration(limits.MinBackoff), time.Duration(limits.MaxBackoff)))
 	}
 }
 
@@ -103,7 +98,7 @@ func (s *stream) awaitTurn(ctx context.Context) (*client, error) {
 		if wait <= 0 {
 			return c, nil
 		}
-		c.sleep(ctx, wait)
+		c.Sleep(ctx, wait)
 	}
 	return nil, ctx.Err()
 }
@@ -114,7 +109,7 @@ func (s *stream) try(ctx context.Context, r *request, p *payload, attempt int) e
 	if p.counts != (wire.Counts{}) {
 		written, err := p.client.post(ctx, p, attempt)
 		// A 2.0 receiver that has written some of a request has judged every series, so a split gains nothing.
-		if status, _ := errors.AsType[*statusError](err); err != nil && (!status.refusesContent() || written.Points() == 0) {
+		if status := delivery.StatusOf(err); err != nil && (!status.RefusesContent() || written.Points() == 0) {
 			return err
 		}
 		p.client.hasAccepted.Store(true)
@@ -158,7 +153,7 @@ func (s *stream) failed(c *client, err error) {
 	}
 	s.lastErr = err
 	s.accepting.Store(false)
-	if status, ok := errors.AsType[*statusError](err); ok && time.Until(s.pausedUntil) < status.retryAfter {
-		s.pausedUntil = time.Now().Add(status.retryAfter)
+	if status, ok := errors.AsType[*delivery.StatusError](err); ok && time.Until(s.pausedUntil) < status.RetryAfter {
+		s.pausedUntil = time.Now().Add(status.RetryAfter)
 	}
 }

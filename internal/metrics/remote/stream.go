@@ -53,7 +53,7 @@ type stream struct {
 // startStream needs the filling lock.
 func (d *Destination) startStream(key string) *stream {
 	s := &stream{
-		destination: d, queue: d.store.Queue(d.name.forTenant(key)), names: map[string]bool{},
+		destination: d, queue: d.store.Queue(d.name.Queue(key)), names: map[string]bool{},
 		budgets:      lru.New(rememberedBudgets),
 		poisonSplits: rate.NewLimiter(seriesSplitRate, seriesSplitBurst),
 		newestSent:   d.newestSent.Load(),
@@ -139,7 +139,7 @@ func (s *stream) dispatch() {
 		if !s.hasLane(len(flights)) {
 			select {
 			case <-landed:
-			case <-s.client().replaced:
+			case <-s.client().Life().Done():
 			case <-d.ctx.Done():
 			}
 			continue
@@ -194,7 +194,7 @@ func (s *stream) nextFlight(inherited *[]*queue.Block) (*flight, error) {
 	} else if block, err = s.queue.Next(d.ctx); err != nil {
 		if d.ctx.Err() == nil && !errors.Is(err, queue.ErrClosed) {
 			d.warn("Cannot read the queue", err)
-			s.client().sleep(d.ctx, time.Second)
+			s.client().Sleep(d.ctx, time.Second)
 		}
 		return nil, err
 	}

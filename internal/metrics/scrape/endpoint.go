@@ -15,7 +15,7 @@ import (
 	"github.com/prometheus/prometheus/model/textparse"
 	promscrape "github.com/prometheus/prometheus/scrape"
 
-	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 // minUntrustedInterval holds even where relabelling sets the interval.

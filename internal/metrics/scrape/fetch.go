@@ -13,7 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 var (

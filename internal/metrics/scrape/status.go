@@ -7,7 +7,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
-	"gleaner.dev/gleaner/internal/metrics/dial"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 // Status describes a pool.
