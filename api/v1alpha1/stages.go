@@ -18,6 +18,8 @@ type PipelineStage struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	// Limits the rate of lines.
 	Limit *LimitStage `json:"limit,omitempty"`
+	// Extracts values from logfmt.
+	Logfmt *LogfmtStage `json:"logfmt,omitempty"`
 	// Runs stages on, or drops, the lines that a selector matches.
 	Match *MatchStage `json:"match,omitempty"`
 	// Derives metrics from lines, by metric name.
@@ -32,6 +34,10 @@ type PipelineStage struct {
 	Regex *RegexStage `json:"regex,omitempty"`
 	// Rewrites the groups of a regular expression.
 	Replace *ReplaceStage `json:"replace,omitempty"`
+	// Sets labels to fixed values.
+	StaticLabels map[string]string `json:"staticLabels,omitempty"`
+	// Sets structured metadata from labels, which it removes, or from extracted keys. An empty key is the name itself.
+	StructuredMetadata map[string]string `json:"structuredMetadata,omitempty"`
 	// Sets an extracted key from a Go template.
 	Template *TemplateStage `json:"template,omitempty"`
 	// Chooses the line's tenant.
@@ -75,6 +81,14 @@ type LimitStage struct {
 	Burst int `json:"burst,omitempty"`
 	// Drops lines over the limit, where the default is to wait.
 	Drop bool `json:"drop,omitempty"`
+}
+
+// LogfmtStage extracts values from logfmt.
+type LogfmtStage struct {
+	// The extracted key to read. Default: the line.
+	Source string `json:"source,omitempty"`
+	// The logfmt field for each key. An empty one is the key itself.
+	Mapping map[string]string `json:"mapping,omitempty"`
 }
 
 // MatchStage acts on the lines that a selector matches.

@@ -146,6 +146,19 @@ spec:
                           description: Lines a second.
                           type: integer
                       type: object
+                    logfmt:
+                      description: Extracts values from logfmt.
+                      properties:
+                        mapping:
+                          additionalProperties:
+                            type: string
+                          description: The logfmt field for each key. An empty one
+                            is the key itself.
+                          type: object
+                        source:
+                          description: 'The extracted key to read. Default: the line.'
+                          type: string
+                      type: object
                     match:
                       description: Runs stages on, or drops, the lines that a selector
                         matches.
@@ -278,6 +291,17 @@ spec:
                           type: string
                       required:
                       - expression
+                      type: object
+                    staticLabels:
+                      additionalProperties:
+                        type: string
+                      description: Sets labels to fixed values.
+                      type: object
+                    structuredMetadata:
+                      additionalProperties:
+                        type: string
+                      description: Sets structured metadata from labels, which it
+                        removes, or from extracted keys.
                       type: object
                     template:
                       description: Sets an extracted key from a Go template.
