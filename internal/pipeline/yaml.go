@@ -1,6 +1,9 @@
 package pipeline
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -39,11 +42,14 @@ type yamlReader struct {
 }
 
 func (y *yamlReader) stages(at *field.Path, list []byte) []v1alpha1.PipelineStage {
-	var document yaml.Node
+	var document, another yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(list))
 	if len(list) > maxConfigBytes {
 		y.fail(at, "takes more than %d bytes: shorten it", maxConfigBytes)
-	} else if err := yaml.Unmarshal(list, &document); err != nil {
+	} else if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
 		y.fail(at, "is not YAML: %s%s", yamlhint.Redact(err, list), yamlhint.For(list))
+	} else if err == nil && !errors.Is(decoder.Decode(&another), io.EOF) {
+		y.fail(at, "holds several YAML documents: make them one list")
 	}
 	var stages []v1alpha1.PipelineStage
 	if len(document.Content) > 0 {
@@ -59,11 +65,11 @@ func resolved(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func (y *yamlReader) afford(at *field.Path, bytes int) bool {
-	if y.left >= 0 && y.left < bytes {
+func (y *yamlReader) afford(at *field.Path, size int) bool {
+	if y.left >= 0 && y.left < size {
 		y.fail(at, "takes the pipeline past %d bytes: shorten it", maxConfigBytes)
 	}
-	y.left -= bytes
+	y.left -= size
 	return y.left >= 0
 }
 
