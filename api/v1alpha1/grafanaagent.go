@@ -12,9 +12,11 @@ const (
 	ConditionScaled = "Scaled"
 	// ConditionVolumesSized says that every claim has the size that spec.storage asks for.
 	ConditionVolumesSized = "VolumesSized"
+	// ConditionNodesCovered says that every node is given a log collector.
+	ConditionNodesCovered = "NodesCovered"
 )
 
-// HandOverAnnotation, set on a GrafanaAgent to a number of shards, moves the targets to that many
+// HandOverAnnotation, set on a GrafanaAgent as the condition Scaled says, moves the targets
 // even while collectors have samples that they cannot deliver.
 const HandOverAnnotation = "gleaner.dev/hand-over-to"
 
@@ -30,6 +32,7 @@ const HandOverAnnotation = "gleaner.dev/hand-over-to"
 // +kubebuilder:printcolumn:name=Pods,type=integer,JSONPath=`.status.readyPods`
 // +kubebuilder:printcolumn:name=Instances,type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name=Monitors,type=integer,JSONPath=`.status.monitors`
+// +kubebuilder:printcolumn:name=PodLogs,type=integer,JSONPath=`.status.logs.podLogs`
 // +kubebuilder:printcolumn:name=Rejected,type=integer,JSONPath=`.status.rejectedCount`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -158,9 +161,27 @@ type GrafanaAgentStatus struct {
 	Shards int32 `json:"shards"`
 	// Selects the first pod of each of those shards, for a HorizontalPodAutoscaler.
 	Selector string `json:"selector,omitempty"`
-	// How many collector pods are ready.
+	// How many pods of metrics collectors are ready.
 	// +optional
 	ReadyPods int32 `json:"readyPods"`
 	// The edition of the configuration that was last published. Each collector shows the one that it runs.
+	PlanRevision string `json:"planRevision,omitempty"`
+	// The state of log collection. Absent while no LogsInstance is selected.
+	Logs *LogsStatus `json:"logs,omitempty"`
+	// How many Integrations run.
+	Integrations int32 `json:"integrations,omitempty"`
+}
+
+// LogsStatus is the state of an agent's log collectors.
+type LogsStatus struct {
+	// How many LogsInstances run.
+	Instances int32 `json:"instances"`
+	// How many PodLogs run.
+	PodLogs int32 `json:"podLogs"`
+	// How many nodes should have a log collector.
+	Nodes int32 `json:"nodes"`
+	// How many of those have a ready one.
+	ReadyPods int32 `json:"readyPods"`
+	// The edition of the log collectors' configuration that was last published.
 	PlanRevision string `json:"planRevision,omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/prometheus/prometheus/config"
@@ -29,8 +30,8 @@ func (r *reader) classes(from []promv1.ScrapeClass) map[string]*class {
 		at := metricsPath.Child("scrapeClasses").Index(i)
 		c := &class{
 			ScrapeClass: spec, at: field.NewPath("the GrafanaAgent's " + at.String()),
-			targetRules: r.relabelings(at.Child("relabelings"), spec.Relabelings),
-			metricRules: r.relabelings(at.Child("metricRelabelings"), spec.MetricRelabelings),
+			targetRules: r.classRules(at.Child("relabelings"), spec.Relabelings),
+			metricRules: r.classRules(at.Child("metricRelabelings"), spec.MetricRelabelings),
 		}
 		if spec.Name == "" || classes[spec.Name] != nil {
 			r.fail(at.Child("name"), "is empty or repeated: give each class its own")
@@ -47,6 +48,19 @@ func (r *reader) classes(from []promv1.ScrapeClass) map[string]*class {
 		}
 	}
 	return classes
+}
+
+// classRules refuses variables, which tenants' jobs would run unexpanded.
+func (r *reader) classRules(at *field.Path, from []promv1.RelabelConfig) []metricsplan.Rule {
+	rules := r.relabelings(at, from)
+	for i, rule := range rules {
+		for _, name := range metricsplan.Variables(rule.Replacement) {
+			if r.variable(name).set && !strings.Contains(rule.Regex, "<"+name+">") {
+				r.fail(at.Index(i).Child("replacement"), "names the variable %s, and a class has none, as tenants take it too: write the value out, or use externalLabels", name)
+			}
+		}
+	}
+	return rules
 }
 
 func (m monitorReader) classNamed(at *field.Path, name string) *class {

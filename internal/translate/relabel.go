@@ -49,6 +49,7 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metr
 		}
 		rules = append(rules, rule)
 	}
+	r.checkGrowth(at, rules)
 	return rules
 }
 

@@ -3,6 +3,7 @@ package workload
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -43,6 +44,14 @@ func mergePodSettings(all *v1alpha1.GrafanaAgentSpec, path string, settings *v1a
 		s.RuntimeClassName = nil // A pod may not name the empty class.
 	}
 	return s, nil
+}
+
+// Containers returns the extra containers and patches of a workload with these settings of its own.
+func Containers(all *v1alpha1.GrafanaAgentSpec, own *v1alpha1.PodSettings) []corev1.Container {
+	if own != nil && own.Containers != nil {
+		return own.Containers
+	}
+	return all.Containers
 }
 
 func inherit[T any](own map[string]bool, name string, field *T, isSet bool, agents T) {

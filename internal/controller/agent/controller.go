@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -95,7 +94,6 @@ func Add(ctx context.Context, mgr manager.Manager, options Options) error {
 		live:       mgr.GetAPIReader(),
 		reviewer:   &kube.Reviewer{Client: mgr.GetClient()},
 		monitors:   &monitorKinds{cache: mgr.GetCache(), mapper: mgr.GetRESTMapper()},
-		strays:     strays{started: time.Now()},
 		namespaces: watchedNamespaces{mgr.GetCache()},
 	}
 	if options.UnderRoles {

@@ -25,12 +25,17 @@ func (p *pass) loadPlan(ctx context.Context) (*plan.Edition, error) {
 		errs = append(errs, client.IgnoreNotFound(p.live.Get(ctx, client.ObjectKey{Namespace: p.agent.Namespace, Name: name}, &secret)))
 		return secret.Data[key]
 	}
-	name := plan.NameFor(p.agent.Name)
-	stored := plan.Empty(name, plan.NewKey())
-	if key, err := plan.ParseKey(read(name.KeySecret(), plan.KeyFile)); err == nil {
-		if stored, err = plan.Empty(name, key).Load(func(secret string) []byte { return read(secret, plan.DataKey) }); err != nil {
-			log.FromContext(ctx).Info("Part of the stored plan will be written anew", "cause", err)
+	name, stored := plan.NameFor(p.agent.Name), p.published
+	if stored == nil {
+		key, err := plan.ParseKey(read(name.KeySecret(), plan.KeyFile))
+		if err != nil {
+			return plan.Empty(name, plan.NewKey()), errors.Join(errs...)
 		}
+		stored = plan.Empty(name, key)
+	}
+	stored, err := stored.Load(func(secret string) []byte { return read(secret, plan.DataKey) })
+	if err != nil {
+		log.FromContext(ctx).Info("Part of the stored plan will be written anew", "cause", err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, fmt.Errorf("read the stored plan: %w", err)
@@ -62,6 +67,7 @@ func (p *pass) publish(ctx context.Context, metrics *workload.Metrics) error {
 		objects = append(objects, build.Secret(secret))
 	}
 	if err := p.applyAll(ctx, objects...); err != nil {
+		p.inDoubt = true
 		return err
 	}
 	p.published, p.amendable = next, true

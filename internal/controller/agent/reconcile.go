@@ -106,6 +106,7 @@ func (p *pass) lookAgainIn(delay time.Duration) {
 }
 
 func (p *pass) converge(ctx context.Context) error {
+	defer p.sweepSources()
 	if err := p.translate(ctx, p.agent); err != nil {
 		if _, invalid := errors.AsType[invalidSpec](err); invalid && p.lastValid != nil {
 			p.keepPlanMoving(ctx)

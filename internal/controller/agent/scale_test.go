@@ -13,7 +13,7 @@ import (
 )
 
 func init() {
-	register(incompressiblePlanPassesOneSecret, statusShowsThePlanRevision, reportsUnselectedMonitors, straysStayPrivate)
+	register(incompressiblePlanPassesOneSecret, statusShowsThePlanRevision, reportsUnselectedMonitors, straysStayPrivate, lateSecretMendsAnInvalidAgent)
 }
 
 func incompressiblePlanPassesOneSecret(w *world) {
@@ -66,7 +66,9 @@ func (w *world) awaitUnselected(reasons ...string) {
 }
 
 func reportsUnselectedMonitors(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""), podMonitorIn("HOME"))
+	w.start().apply(agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""), podMonitorIn("HOME"),
+		`{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricsInstance, metadata: {namespace: TENANT, name: idle},
+  spec: {podMonitorSelector: {}, podMonitorNamespaceSelector: {}}}`)
 	const unset = "/primary comes closest: spec.podMonitorSelector is unset"
 	w.awaitUnselected(unset)
 	w.awaitEvent(w.home, "pods", "NotSelected", unset)
@@ -88,4 +90,17 @@ func straysStayPrivate(w *world) {
 
 	w.apply(grant("TENANT"), monitorWith("TENANT", "app", ""))
 	w.awaitUnselected("is unset", "is unset")
+}
+
+func lateSecretMendsAnInvalidAgent(w *world) {
+	w.settle()
+	w.apply(agentWith("", "apiServer: {host: elsewhere.invalid, authorization: {credentials: {name: late, key: token}}}"))
+	w.awaitAgent(v1alpha1.ConditionReconciled, "InvalidSpec", "late does not exist")
+	w.awaitInstance(v1alpha1.ConditionReady, "InvalidSpec")
+	w.apply(secretWith("late", "token: t"))
+	w.eventually(func(t *assert.CollectT) {
+		var agent v1alpha1.GrafanaAgent
+		w.get(t, "main", &agent)
+		assert.NotContains(t, fmt.Sprint(agent.Status.Conditions), "does not exist")
+	})
 }

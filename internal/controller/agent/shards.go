@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,9 +21,6 @@ import (
 
 // shardState is what is remembered of an agent's shards between passes.
 type shardState struct {
-	// announced is the last hand-over that was given a time. Collectors may have seen that even if
-	// the write seemed to fail.
-	announced metricsplan.HandOver
 	// refusedGrowth holds the API server's last refusal for each claim, which is not asked again at once.
 	refusedGrowth map[string]heldMessage
 }
@@ -75,8 +71,6 @@ func (p *pass) advanceHandOver(settings *metricsplan.Settings, wanted int, now t
 				*handOver, next = metricsplan.HandOver{To: wanted, Proposed: now}, now.Add(notice)
 			}
 		}
-	case handOver.To != 0 && handOver.Proposed.Equal(p.announced.Proposed):
-		*handOver, next = p.announced, now.Add(notice)
 	case wanted == settings.Shards:
 		*handOver = metricsplan.HandOver{}
 	case wanted != handOver.To:
@@ -84,7 +78,6 @@ func (p *pass) advanceHandOver(settings *metricsplan.Settings, wanted int, now t
 	default:
 		if next = handOver.Proposed.Add(notice); !now.Before(next) && p.obstacle(settings) == "" {
 			handOver.At, next = now.Add(notice), now.Add(2*notice)
-			p.announced = *handOver
 		}
 	}
 	if next.After(now) {
@@ -101,10 +94,12 @@ func (p *pass) obstacle(settings *metricsplan.Settings) string {
 			return fmt.Sprintf("the pods of StatefulSet %s are ready: the condition Available says what keeps them", name)
 		}
 	}
-	if p.agent.Annotations[v1alpha1.HandOverAnnotation] == strconv.Itoa(to) {
+	// It names this very proposal, so that one left behind waives no later wait.
+	waiver := fmt.Sprintf("%d-%d", to, settings.HandOver.Proposed.UnixMilli())
+	if p.agent.Annotations[v1alpha1.HandOverAnnotation] == waiver {
 		return ""
 	}
-	override := fmt.Sprintf("To go ahead and risk samples, annotate the agent with %s=%d", v1alpha1.HandOverAnnotation, to)
+	override := fmt.Sprintf("To go ahead and risk samples, annotate the agent with %s=%s", v1alpha1.HandOverAnnotation, waiver)
 	for shard := range from {
 		name := workload.ShardName(p.agent, shard)
 		for i := range p.owned.pods[name] {

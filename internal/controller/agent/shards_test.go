@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -154,12 +155,13 @@ func aBacklogHoldsUpTheHandOver(w *world) {
 	w.setPod("main", unready)
 	w.apply(agentWith("shards: 2", ""))
 	w.runPods("main-shard-1")
-	w.awaitAgent(v1alpha1.ConditionScaled, "Preparing", "pod main-0", "gleaner.dev/hand-over-to=2")
+	waiting := w.awaitAgent(v1alpha1.ConditionScaled, "Preparing", "pod main-0", "gleaner.dev/hand-over-to=2-")
+	_, waiver, _ := strings.Cut(meta.FindStatusCondition(waiting.Status.Conditions, v1alpha1.ConditionScaled).Message, "hand-over-to=")
 	c.requireOnlyProposed(1, 2)
-	w.apply(strings.Replace(agentWith("shards: 2", ""), "name: main", `name: main, annotations: {gleaner.dev/hand-over-to: "2"}`, 1))
+	w.apply(strings.Replace(agentWith("shards: 2", ""), "name: main", "name: main, annotations: {gleaner.dev/hand-over-to: "+waiver+"}", 1))
 	c.awaitCounts(2, 0)
 
-	w.apply(strings.Replace(agentWith("shards: 3", ""), "name: main", `name: main, annotations: {gleaner.dev/hand-over-to: "2"}`, 1))
+	w.apply(strings.Replace(agentWith("shards: 3", ""), "name: main", "name: main, annotations: {gleaner.dev/hand-over-to: "+waiver+"}", 1))
 	w.runPods("main-shard-2")
 	c.requireOnlyProposed(2, 3)
 	w.setPod("main", crashing)

@@ -28,6 +28,8 @@ type state struct {
 	applier   kube.Applier
 	// published is nil until the stored plan has been read.
 	published *plan.Edition
+	// inDoubt is set after a failed publication, of which any part may have been stored.
+	inDoubt bool
 	// lastValid is the newest version of the agent that could be translated.
 	lastValid *v1alpha1.GrafanaAgent
 	// reported is the agent as the last write to its status returned it.

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -28,7 +29,7 @@ const (
 // strays follows the monitors that no MetricsInstance selects.
 type strays struct {
 	inbox inbox
-	// started is when the operator did.
+	// started is when the operator began to lead. It is set before any pass.
 	started time.Time
 
 	mu sync.Mutex
@@ -87,6 +88,8 @@ func (r *reconciler) findStrays(ctx context.Context, changed changes) error {
 	if first {
 		s.found = map[hierarchy.Key]*stray{}
 	}
+	// One that no agent runs scrapes nothing, and its owner must not be able to silence these reports.
+	objects.Instances = slices.DeleteFunc(objects.Instances, func(instance *v1alpha1.MetricsInstance) bool { return !isRun(instance) })
 	instances, reorder := objects.AllInstances(), false
 	for key, monitor := range monitors {
 		before, reason := s.found[key], ""
@@ -115,6 +118,10 @@ func (r *reconciler) findStrays(ctx context.Context, changed changes) error {
 		})
 	}
 	return nil
+}
+
+func isRun(instance client.Object) bool {
+	return len(instance.(*v1alpha1.MetricsInstance).Status.Agents) > 0
 }
 
 // strayCandidates returns the monitors to look at, with nil for each that is gone.

@@ -32,18 +32,16 @@ func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) erro
 		return invalidSpec{err}
 	}
 	p.tree.Store(tree)
-	if p.published == nil {
-		if p.published, err = p.loadPlan(ctx); err != nil {
+	if p.published == nil || p.inDoubt {
+		stored, err := p.loadPlan(ctx)
+		if err != nil {
 			return err
 		}
+		p.published, p.inDoubt = stored, false
 	}
 
 	inputs := &inputs{pass: p, ctx: ctx, consent: map[string]bool{}}
 	result, err := p.compile(ctx, tree, changed, inputs)
-	if failed := p.sources.sweep(p.compiler.Uses); len(failed) > 0 {
-		p.inbox.add(changes{sources: failed})
-		p.lookAgainIn(maxRetryDelay / 4)
-	}
 	if inputs.err != nil {
 		return inputs.err
 	}
@@ -51,6 +49,14 @@ func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) erro
 		p.result, p.notes, p.consent = result, result.Notes, inputs.consent
 	}
 	return err
+}
+
+// sweepSources follows all of a pass's translations, as an invalid spec may be waiting for a Secret.
+func (p *pass) sweepSources() {
+	if failed := p.sources.sweep(p.compiler.Uses); len(failed) > 0 {
+		p.inbox.add(changes{sources: failed})
+		p.lookAgainIn(maxRetryDelay / 4)
+	}
 }
 
 func (p *pass) compile(ctx context.Context, tree *hierarchy.Tree, changed changes, inputs *inputs) (*translate.Result, error) {

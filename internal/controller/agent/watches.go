@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
@@ -51,6 +52,10 @@ func (r *reconciler) watch(mgr manager.Manager) error {
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
 		Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
 		Watches(&v1alpha1.MetricsInstance{}, handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors())).
+		WatchesRawSource(source.Func(func(context.Context, queue) error {
+			r.strays.started = time.Now()
+			return nil
+		})).
 		WatchesRawSource(r.namespaces.source(r.onNamespaceChange)).
 		WatchesMetadata(&corev1.Secret{}, r.usersOf(translate.SecretKind)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.usersOf(translate.ConfigMapKind)).
@@ -118,7 +123,7 @@ func (r *reconciler) straysFollowSelectors() predicate.Predicate {
 	return predicate.Funcs{
 		CreateFunc: func(event.CreateEvent) bool { return note() },
 		DeleteFunc: func(event.DeleteEvent) bool { return note() },
-		UpdateFunc: func(e event.UpdateEvent) bool { return !specChanged(e) || note() },
+		UpdateFunc: func(e event.UpdateEvent) bool { return !specChanged(e) && isRun(e.ObjectOld) == isRun(e.ObjectNew) || note() },
 	}
 }
 

@@ -53,6 +53,8 @@ type observer struct {
 	started             bool
 	// proposed is when the present proposal was first seen, and held when an outage last held it up.
 	proposed, held time.Time
+	// removed is when the collector was first seen to be past the count, with no target left.
+	removed time.Time
 	// worked is set once the collector had anything to do, and idle while it has not.
 	worked, idle bool
 }
@@ -130,7 +132,7 @@ func (o *observer) preparing(desired *Config, now time.Time) string {
 		o.proposed, o.held = now, now
 	}
 	lagging := slices.DeleteFunc(o.remote.Backlogs(), func(b remote.Backlog) bool { return !b.Failing && now.Sub(b.Since) < laggingAfter })
-	if slices.ContainsFunc(lagging, func(b remote.Backlog) bool { return b.Failing && !b.Untrusted }) {
+	if slices.ContainsFunc(lagging, func(b remote.Backlog) bool { return b.Failing && !b.Untrusted && !b.Refused }) {
 		o.held = now
 	}
 	switch {
@@ -145,7 +147,10 @@ func (o *observer) preparing(desired *Config, now time.Time) string {
 
 func (o *observer) checkDrained(receipt string, now time.Time) {
 	wasIdle := o.idle
-	o.idle = receipt != "" && !o.hasTargets() && len(o.remote.Backlogs()) == 0
+	o.idle = receipt != "" && !o.hasTargets() && !o.owesSamples(now)
+	if receipt == "" {
+		o.removed = time.Time{}
+	}
 	o.worked = o.worked || !o.idle
 	// The receipt ends the process. One that started with nothing to do has most likely given it
 	// already, and should not end again and again while no operator is there to delete it.
@@ -155,4 +160,20 @@ func (o *observer) checkDrained(receipt string, now time.Time) {
 		default:
 		}
 	}
+}
+
+// owesSamples waits only so long for destinations that tenants chose, or one could keep every
+// removed shard running.
+func (o *observer) owesSamples(now time.Time) bool {
+	if o.removed.IsZero() {
+		o.removed = now
+	}
+	backlogs := o.remote.Backlogs()
+	if now.Sub(o.removed) < o.patience.catchingUp || slices.ContainsFunc(backlogs, func(b remote.Backlog) bool { return !b.Untrusted }) {
+		return len(backlogs) > 0
+	}
+	if len(backlogs) > 0 && !o.idle {
+		o.logger.Warn("This removed shard gives up on samples that tenants' own stores have not taken", "queues", len(backlogs))
+	}
+	return false
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
+	"gleaner.dev/gleaner/internal/metrics/remote"
 )
 
 func static(groups ...*targetgroup.Group) discovery.Configs {
@@ -116,4 +117,42 @@ func TestAnOutageHoldsUpAProposedHandOver(t *testing.T) {
 	desired.Instances[0].Untrusted, desired.Instances[0].Revision, desired.Instances[0].FlushDeadline = true, "tenant's", time.Millisecond
 	require.NoError(t, r.Apply(desired))
 	r.requireStays("")
+}
+
+func TestAThrottledTenantHoldsUpAHandOverOnlySoLong(t *testing.T) {
+	t.Parallel()
+	r := newPatientRig(t, patience{stuck: time.Hour, catchingUp: time.Nanosecond})
+	desired := r.config(r.job("j", often, metricstest.Exporter(t, metricstest.Text(`m{team="red"} 1`+"\n"))))
+	desired.Instances[0].Tenants, desired.Instances[0].FlushDeadline = []remote.TenantRouting{{Label: "team"}}, time.Millisecond
+	require.NoError(t, r.Apply(desired))
+	metricstest.WaitFor(t, "it is ready", r.Ready)
+	desired.NextShards = 2
+	require.NoError(t, r.Apply(desired))
+
+	for _, step := range []struct {
+		code  int
+		cause string
+	}{{http.StatusServiceUnavailable, causeBacklog}, {http.StatusTooManyRequests, ""}} {
+		r.receiver.SetJudge(func(w http.ResponseWriter, request *http.Request, body *prompb.WriteRequest) bool {
+			return request.Header.Get("X-Scope-OrgID") != "red" || metricstest.Status(step.code)(w, request, body)
+		})
+		r.requireStays(step.cause)
+	}
+}
+
+func TestATenantsDeadStoreKeepsNoRemovedShard(t *testing.T) {
+	t.Parallel()
+	r := newPatientRig(t, patience{stuck: time.Hour, catchingUp: time.Second})
+	job := r.job("j", often, metricstest.Exporter(t, metricstest.Text("m 1\n")))
+	job.Unsharded = true
+	desired := r.config(job)
+	desired.Shard, desired.Shards = 1, 2
+	desired.Instances[0].Untrusted, desired.Instances[0].FlushDeadline = true, time.Millisecond // Its store is on loopback.
+	require.NoError(t, r.Apply(desired))
+	metricstest.WaitFor(t, "there is a backlog", func() bool { return len(r.remote.Backlogs()) > 0 })
+
+	desired.Shards, desired.Receipt = 1, "done"
+	require.NoError(t, r.Apply(desired))
+	metricstest.WaitFor(t, "it has given up", func() bool { return len(r.Drained()) > 0 })
+	require.NotEmpty(t, r.remote.Backlogs())
 }

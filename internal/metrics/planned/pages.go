@@ -4,10 +4,14 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	common "github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/model/relabel"
 	"go.yaml.in/yaml/v2"
 
 	"gleaner.dev/gleaner/internal/dial"
@@ -73,6 +77,15 @@ func maskDestination(destination config.RemoteWriteConfig) *config.RemoteWriteCo
 func maskJob(job config.ScrapeConfig) *config.ScrapeConfig {
 	job.Params, job.ServiceDiscoveryConfigs = maskValues(job.Params, []string{masked}), nil
 	job.HTTPClientConfig = maskHTTP(job.HTTPClientConfig)
+	job.RelabelConfigs = slices.Clone(job.RelabelConfigs)
+	for i, rule := range job.RelabelConfigs {
+		// These labels reach no series, and can carry a token into the URL.
+		hidden := strings.HasPrefix(rule.TargetLabel, model.ParamLabelPrefix) || strings.HasPrefix(rule.TargetLabel, "__tmp")
+		if hidden && rule.Replacement != relabel.DefaultRelabelConfig.Replacement {
+			job.RelabelConfigs[i] = new(*rule)
+			job.RelabelConfigs[i].Replacement = masked
+		}
+	}
 	return &job
 }
 

@@ -14,7 +14,7 @@ import (
 func TestConfigPageMasksWhatTheLibraryShows(t *testing.T) {
 	const client = `proxy_url: "http://proxy?key=hunter2", http_headers: {X-Key: {values: [hunter2]}}, oauth2: {client_id: me, client_secret: hunter2,
   token_url: "https://u:hunter2@login/token?key=hunter2", endpoint_params: {audience: hunter2}, claims: {sub: hunter2}, proxy_url: "http://proxy?key=hunter2"}`
-	running := metricstest.Load(t, "scrape_configs: [{job_name: j, "+client+"}]\nremote_write: [{url: 'http://store', "+client+"}]")
+	running := metricstest.Load(t, "scrape_configs: [{job_name: j, relabel_configs: [{target_label: __param_key, replacement: hunter2}], "+client+"}]\nremote_write: [{url: 'http://store', "+client+"}]")
 	source := &Source{}
 	source.current.Store(&snapshot{config: collector.Config{Instances: []collector.Instance{{
 		RemoteWrite: running.RemoteWriteConfigs, Jobs: []collector.Job{{Scrape: running.ScrapeConfigs[0]}},

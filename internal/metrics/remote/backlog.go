@@ -1,6 +1,11 @@
 package remote
 
-import "time"
+import (
+	"net/http"
+	"time"
+
+	"gleaner.dev/gleaner/internal/delivery"
+)
 
 // Backlog describes what one queue has yet to deliver.
 type Backlog struct {
@@ -10,6 +15,8 @@ type Backlog struct {
 	Failing bool
 	// Untrusted is set if a tenant chose the destination.
 	Untrusted bool
+	// Refused is set if the store turns away the tenant that the samples are routed to, as for its rate.
+	Refused bool
 }
 
 // Backlogs describes each queue that is not empty, of every destination that still sends.
@@ -19,7 +26,12 @@ func (m *Manager) Backlogs() (list []Backlog) {
 	for d := range m.roster.All() {
 		for _, s := range d.allStreams() {
 			if since := s.queue.WaitingSince(); !since.IsZero() {
-				list = append(list, Backlog{Since: since, Failing: s.failure() != nil, Untrusted: s.client().untrusted})
+				failure := s.failure()
+				answer := delivery.StatusOf(failure)
+				list = append(list, Backlog{
+					Since: since, Failing: failure != nil, Untrusted: s.client().untrusted,
+					Refused: s.routed && answer != nil && answer.Code < http.StatusInternalServerError,
+				})
 			}
 		}
 	}

@@ -26,6 +26,8 @@ type stream struct {
 	destination  *Destination
 	queue        *queue.Queue
 	poisonSplits *rate.Limiter
+	// routed is set unless this is the default tenant.
+	routed bool
 	// flying counts blocks in lanes, and searchLanes the further requests of those that were refused.
 	flying, searchLanes atomic.Int32
 	// accepting is whether the last request was taken.
@@ -53,7 +55,7 @@ type stream struct {
 // startStream needs the filling lock.
 func (d *Destination) startStream(key string) *stream {
 	s := &stream{
-		destination: d, queue: d.store.Queue(d.name.Queue(key)), names: map[string]bool{},
+		destination: d, queue: d.store.Queue(d.name.Queue(key)), names: map[string]bool{}, routed: key != "",
 		budgets:      lru.New(rememberedBudgets),
 		poisonSplits: rate.NewLimiter(seriesSplitRate, seriesSplitBurst),
 		newestSent:   d.newestSent.Load(),

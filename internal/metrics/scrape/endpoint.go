@@ -21,6 +21,14 @@ import (
 // minUntrustedInterval holds even where relabelling sets the interval.
 const minUntrustedInterval = 100 * time.Millisecond
 
+// Each target has its own copy of its group's labels, so a small object could describe gigabytes.
+const (
+	maxUntrustedTargetBytes = 16 << 10
+	maxUntrustedJobBytes    = 32 << 20
+)
+
+var errJobTooLarge = fmt.Errorf("the labels and URLs of a tenant's job may have %d MiB in all; split the job, or drop labels", maxUntrustedJobBytes>>20)
+
 // endpoint is a target as discovery and the job's rules describe it. It never changes.
 type endpoint struct {
 	settings *settings
@@ -69,6 +77,9 @@ func newEndpoint(s *settings, builder *labels.Builder, target, group model.Label
 	}
 	if s.untrusted && e.interval < minUntrustedInterval {
 		return nil, fmt.Errorf("a target's %s is %s; a tenant's must be at least %s", model.ScrapeIntervalLabel, e.interval, minUntrustedInterval)
+	}
+	if size := int(e.labels.ByteSize()) + len(e.url.Host) + len(e.url.Path) + len(e.url.RawQuery); s.untrusted && size > maxUntrustedTargetBytes {
+		return nil, fmt.Errorf("a target's labels and URL have %d bytes; a tenant's may have %d", size, maxUntrustedTargetBytes)
 	}
 	e.key = strings.Join([]string{e.labels.String(), e.url.String(), e.unixSocket}, "\xff")
 	return e, nil

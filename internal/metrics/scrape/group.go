@@ -108,12 +108,15 @@ func (g *Group) leave(t *target, markStale bool) {
 	g.finishLater(t, grace, now, markStale)
 }
 
+// lookBack is how long queries see a series that has no stale marker. No marker is worth a longer wait.
+const lookBack = 5 * time.Minute
+
 // passOn ends a target that another shard now scrapes. A scrape that is running was ours to make, and
 // may finish. Any stale markers bear the time of the new owner's next scrape.
 func (g *Group) passOn(t *target, markStale bool) {
 	g.engine.remove(t)
 	at := time.Now()
-	if markStale {
+	if markStale = markStale && t.endpoint.Load().interval <= lookBack; markStale {
 		at = t.endpoint.Load().nextOnPhase(at)
 	}
 	g.finishLater(t, time.Until(at), at, markStale)

@@ -33,6 +33,8 @@ type Pool struct {
 	others int
 	// discovered counts them before relabelling and sharding.
 	discovered int
+	// bytes is the size of all endpoints' keys.
+	bytes int
 }
 
 // source names a discovered group.
@@ -47,6 +49,7 @@ type listing struct {
 	endpoints                   []*endpoint
 	targets                     []*target
 	discovered, dropped, others int
+	bytes                       int
 	err                         error
 }
 
@@ -90,6 +93,7 @@ func (p *Pool) Use(job Prepared) {
 		p.settings.client.CloseIdleConnections()
 	}
 	p.settings, p.sources, p.claimed, p.discovered, p.others = job.settings, map[source]listing{}, [2]int{}, 0, 0
+	p.bytes = 0
 	for _, t := range p.targets {
 		t.claims = 0
 	}
@@ -110,6 +114,7 @@ func (p *Pool) Update(provider int, groups []*targetgroup.Group) {
 		released = append(released, p.sources[key].targets...)
 		p.discovered += len(group.Targets) - p.sources[key].discovered
 		p.others -= p.sources[key].others
+		p.bytes -= p.sources[key].bytes
 		if len(group.Targets) == 0 {
 			delete(p.sources, key)
 		} else {
@@ -136,6 +141,9 @@ func (p *Pool) list(group *targetgroup.Group, builder *labels.Builder, created *
 	result.discovered = len(group.Targets)
 	for _, discovered := range group.Targets {
 		e, err := newEndpoint(p.settings, builder, discovered, group.Labels)
+		if e != nil && p.settings.untrusted && p.bytes+len(e.key) > maxUntrustedJobBytes {
+			err = errJobTooLarge
+		}
 		switch {
 		case err != nil:
 			result.err = err
@@ -144,6 +152,8 @@ func (p *Pool) list(group *targetgroup.Group, builder *labels.Builder, created *
 			result.dropped++
 		default:
 			result.endpoints = append(result.endpoints, e)
+			result.bytes += len(e.key)
+			p.bytes += len(e.key)
 		}
 	}
 	p.take(&result, created)

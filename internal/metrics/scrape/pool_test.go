@@ -1,6 +1,8 @@
 package scrape
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
@@ -49,4 +51,25 @@ func TestChangedWriteRulesKeepHistoryAndStaleMarkers(t *testing.T) {
 		require.Empty(t, without(stale, fragment))
 	}
 	require.Empty(t, r.group.tables)
+}
+
+func TestATenantsTargetsAreBounded(t *testing.T) {
+	for value, want := range map[int]struct {
+		targets int
+		fault   string
+	}{100: {4000, ""}, 15_000: {maxUntrustedJobBytes / 15_100, "32 MiB in all"}, 20_000: {0, "may have 16384"}} {
+		r := newRig(t, "")
+		require.NoError(t, r.pool.Configure(Job{Config: jobConfig(t, ""), Untrusted: true}))
+		groups := groupOf()
+		groups[0].Labels = model.LabelSet{"large": model.LabelValue(strings.Repeat("x", value))}
+		for i := range 4000 {
+			groups[0].Targets = append(groups[0].Targets, model.LabelSet{model.AddressLabel: model.LabelValue(fmt.Sprint("host-", i))})
+		}
+		for range 2 { // An update frees what the last one took.
+			r.pool.Update(0, groups)
+			listed := r.pool.sources[source{name: "test"}]
+			require.InDelta(t, want.targets, len(listed.endpoints), 10)
+			require.Contains(t, fmt.Sprint(listed.err), want.fault)
+		}
+	}
 }
