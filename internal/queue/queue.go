@@ -45,10 +45,12 @@ func (q *Queue) notify() {
 }
 
 // OnLoss sets a function to call when items are lost. It must not call the store or its queues.
+// A queue without one counts as unclaimed, and is the first to lose data at the cap.
 func (q *Queue) OnLoss(f func(items int, reason Reason)) {
 	q.store.mu.Lock()
 	defer q.store.mu.Unlock()
 	q.onLoss = f
+	q.store.countUnclaimed()
 }
 
 func (q *Queue) lose(items int, reason Reason) {

@@ -25,7 +25,7 @@ func (s *Store) Barrier() error {
 }
 
 // Usage returns the bytes that the queue has yet to deliver, and how many more the store takes before
-// it comes close to dropping data.
+// it comes close to dropping data that is claimed.
 func (q *Queue) Usage() (held, room int64) {
 	s := q.store
 	s.mu.Lock()
@@ -41,7 +41,20 @@ func (q *Queue) Usage() (held, room int64) {
 	}
 	// A writer learns that there is no room only after it has written.
 	reserve := s.maxBytes / 10
-	return held, max(min(s.maxBytes, s.volumeBytes)-reserve-s.diskBytes, 0)
+	return held, max(min(s.maxBytes, s.volumeBytes)-reserve-s.diskBytes+s.unclaimedBytes, 0)
+}
+
+func (q *Queue) claimed() bool { return q.onLoss != nil }
+
+func (s *Store) countUnclaimed() {
+	s.unclaimedBytes = 0
+	for _, q := range s.queues {
+		for _, seg := range q.segments {
+			if !q.claimed() && !seg.inMemory {
+				s.unclaimedBytes += seg.size
+			}
+		}
+	}
 }
 
 // DropOldest gives up the queue's oldest segment, to spare other queues at the cap. It reports
@@ -64,5 +77,6 @@ func (s *Store) measureVolume() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.volumeBytes = free + s.diskBytes
+		s.countUnclaimed()
 	}
 }

@@ -63,6 +63,20 @@ func TestUsageAndDropOldest(t *testing.T) {
 	require.Zero(t, held)
 }
 
+func TestUnclaimedQueuesGiveWay(t *testing.T) {
+	s := open(t, t.TempDir(), 100_000)
+	mine, orphan := s.Queue("mine"), s.Queue("orphan")
+	fill(t, mine, 0, 10)
+	fill(t, orphan, 0, 80)
+	mine.OnLoss(func(int, Reason) { t.Error("a claimed queue has lost data") })
+	for n := 10; n < 80; n++ {
+		held, room := mine.Usage()
+		require.EqualValues(t, 90_000, held+room)
+		fill(t, mine, n, n+1)
+	}
+	require.Less(t, orphan.Pending(), 20)
+}
+
 func TestAQueueThatKeepsUpTakesLittleRoom(t *testing.T) {
 	s := open(t, t.TempDir(), 32<<20)
 	q := s.Queue("q")

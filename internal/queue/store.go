@@ -66,9 +66,11 @@ type Store struct {
 	memoryBytes int64
 	// volumeBytes is what the queues hold plus the free space.
 	volumeBytes int64
-	stats       Stats
-	lastWarning time.Time
-	closed      bool
+	// unclaimedBytes is the part of diskBytes that nobody is sending.
+	unclaimedBytes int64
+	stats          Stats
+	lastWarning    time.Time
+	closed         bool
 }
 
 // Stats describe a whole Store.
@@ -179,9 +181,10 @@ func (s *Store) Stats() Stats {
 	return stats
 }
 
-// evict removes one segment from disk or from memory: a delivered one if any, else the one that
-// was last written longest ago. That spares the open segment of a queue that keeps up.
+// evict removes one segment from disk or from memory: a delivered one if any, else an unclaimed one,
+// else the one that was last written longest ago. That spares the open segment of a queue that keeps up.
 func (s *Store) evict(inMemory bool, reason Reason) bool {
+	defer s.countUnclaimed()
 	var owner *Queue
 	var oldest *segment
 	for _, q := range s.queues {
@@ -194,7 +197,7 @@ func (s *Store) evict(inMemory bool, reason Reason) bool {
 			q.discard(seg)
 			return true
 		}
-		if oldest == nil || seg.written.Before(oldest.written) {
+		if oldest == nil || owner.claimed() && !q.claimed() || owner.claimed() == q.claimed() && seg.written.Before(oldest.written) {
 			owner, oldest = q, seg
 		}
 	}

@@ -22,7 +22,7 @@ const (
 	held verdict = iota
 	// throttled means that the request, or a smaller one, will pass later.
 	throttled
-	// streamLimit means that new streams were refused, and the others stored.
+	// streamLimit means that new or busy streams were refused for now, and the others stored.
 	streamLimit
 	tooLarge
 	// judged means that some lines were refused for good, and the others stored.
@@ -33,9 +33,8 @@ const (
 
 var (
 	messageTooLarge = regexp.MustCompile(`(?i)message larger than max`)
-	tooManyStreams  = regexp.MustCompile(`(?i)maximum active stream limit exceeded`)
+	streamsLimited  = regexp.MustCompile(`(?i)(maximum active stream|per stream rate) limit exceeded`)
 	rateLimit       = regexp.MustCompile(`(?i)ingestion rate limit exceeded .*?\(limit: (\d+) bytes/sec\)`)
-	anyRateLimit    = regexp.MustCompile(`(?i)(ingestion|per stream) rate limit exceeded`)
 
 	// A distributor lists its objections, and an ingester counts the lines of one stream.
 	objectionCount = regexp.MustCompile(`(?:^|; )(\d+) errors like: `)
@@ -43,7 +42,7 @@ var (
 	longLine       = regexp.MustCompile(`(?i)^max entry size`)
 	aboutLine      = regexp.MustCompile(`^(?:entry for )?stream '.*' (?:has timestamp too|(?:includes|has|has too many) structured metadata)`)
 	aboutStream    = regexp.MustCompile(`^(?:entry for )?stream '(.*)' has (?:\d+ label names|label (?:name|value) too long|duplicate label name)` +
-		`|^missing required labels .* for stream '(.*)'|^error at least one label pair`)
+		`|^missing required labels .* for stream '(.*\})'|^error at least one label pair`)
 )
 
 func verdictOf(status *delivery.StatusError) verdict {
@@ -53,7 +52,7 @@ func verdictOf(status *delivery.StatusError) verdict {
 	case status.Code == http.StatusRequestEntityTooLarge,
 		status.Code >= http.StatusBadRequest && messageTooLarge.MatchString(status.Body):
 		return tooLarge
-	case status.Code == http.StatusTooManyRequests && tooManyStreams.MatchString(status.Body):
+	case status.Code == http.StatusTooManyRequests && streamsLimited.MatchString(status.Body):
 		return streamLimit
 	case status.Code == http.StatusTooManyRequests:
 		return throttled

@@ -35,14 +35,14 @@ type lane struct {
 	// crowded is what full said during the hand-over numbered checked.
 	crowded bool
 	checked uint64
+	// setAside has the hashes of the streams whose lines are in the side lane. Only the goroutine changes it.
+	setAside map[uint64]struct{}
 
 	// The rest is the goroutine's. held are blocks that it has taken from the queue but not yet into a request.
 	held []*queue.Block
 	// sizeLimit, if not zero, is the largest request that the store seems to take, and passes counts those since.
 	sizeLimit, passes int
 	splits            *rate.Limiter
-	// setAside has the hashes of the streams whose lines are in the side lane.
-	setAside map[uint64]struct{}
 }
 
 type trouble struct {

@@ -22,9 +22,12 @@ import (
 	"gleaner.dev/gleaner/internal/queue"
 )
 
+// defaultMaxBytes is modest because the volume is usually the node's own, and a full one evicts pods.
+const defaultMaxBytes = 1 << 30
+
 // Options configure a Manager.
 type Options struct {
-	// MaxBytes caps all queues together, as in queue.Options.
+	// MaxBytes caps all queues together. Zero means 1 GiB. It is lowered to fit the volume.
 	MaxBytes int64
 	Logger   *slog.Logger
 	// Registerer may be nil.
@@ -62,7 +65,7 @@ type Manager struct {
 
 // Open loads the queues in dir. Each is resumed when Apply names its client.
 func Open(dir string, opts Options) (*Manager, error) {
-	store, err := queue.Open(dir, queue.Options{MaxBytes: opts.MaxBytes, Logger: opts.Logger})
+	store, err := queue.Open(dir, queue.Options{MaxBytes: cmp.Or(opts.MaxBytes, defaultMaxBytes), Logger: opts.Logger})
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +159,9 @@ func (m *Manager) Sync() error {
 }
 
 // SetMaxBytes changes the cap on all queues.
-func (m *Manager) SetMaxBytes(maxBytes int64) error { return m.store.SetMaxBytes(maxBytes) }
+func (m *Manager) SetMaxBytes(maxBytes int64) error {
+	return m.store.SetMaxBytes(cmp.Or(maxBytes, defaultMaxBytes))
+}
 
 // Close drains every client, each within its instance's time, and releases the directory. Writers
 // must have stopped.

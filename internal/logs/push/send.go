@@ -96,6 +96,9 @@ func (l *lane) send(ctx context.Context, r request, searching bool) (verdict, *d
 		code, err := c.post(ctx, r.tenant, r.body)
 		status := delivery.StatusOf(err)
 		v := verdictOf(status)
+		if v == streamLimit && l.isSide() && !hasSeveralStreams(r) {
+			v = throttled // There is nowhere else for it to wait.
+		}
 		switch {
 		case err == nil && code == statusBlocked:
 			l.refuse(r.lines, reasonBlocked, errBlocked)
@@ -105,7 +108,7 @@ func (l *lane) send(ctx context.Context, r request, searching bool) (verdict, *d
 			return v, nil, nil
 		case ctx.Err() != nil:
 			continue
-		case v == judged, v == tooLarge && r.lines > 1, v == streamLimit && (!l.isSide() || hasSeveralStreams(r)),
+		case v == judged, v == tooLarge && r.lines > 1, v == streamLimit,
 			(v == refused || v == tooLarge) && (searching || !refusesAnything(ctx, c, r, status)):
 			return v, status, nil
 		case v != throttled:
@@ -138,7 +141,7 @@ func hasSeveralStreams(r request) bool {
 // Dividing one costs little, but setting a line aside takes Loki's word and some patience.
 func (l *lane) mayExceedBurst(r request, status *delivery.StatusError, since time.Time) bool {
 	return r.size > surelyWithinBurst(status) &&
-		(r.lines > 1 || !l.isSide() && anyRateLimit.MatchString(status.Body) && time.Since(since) >= l.destination.manager.limits.patience)
+		(r.lines > 1 || !l.isSide() && rateLimit.MatchString(status.Body) && time.Since(since) >= l.destination.manager.limits.patience)
 }
 
 // refusesAnything tells a wrong address or tenant from a judgement of the lines: an empty request gets

@@ -60,13 +60,18 @@ func (s *Stream) Full() bool {
 }
 
 func (s *Stream) full() bool {
-	return len(s.routes) == 0 || slices.ContainsFunc(s.routes, func(r route) bool { return r.lane != nil && r.lane.full() && !s.leavesBehind(r.lane) })
+	waitsFor := func(l *lane) bool { return l != nil && l.full() && !s.leavesBehind(l) }
+	return len(s.routes) == 0 || slices.ContainsFunc(s.routes, func(r route) bool {
+		return r.lane != nil && (waitsFor(r.lane) || waitsFor(r.lane.sideOf(r.labels)))
+	})
 }
 
 // leavesBehind reports whether the lane's store is down while another client's is well. To wait for
 // it would cost both of them the lines that are rotated away meanwhile.
 func (s *Stream) leavesBehind(l *lane) bool {
-	return len(s.routes) > 1 && l.down() && slices.ContainsFunc(s.routes, func(r route) bool { return r.lane != nil && r.lane.trouble.Load() == nil })
+	return len(s.routes) > 1 && l.down() && slices.ContainsFunc(s.routes, func(r route) bool {
+		return r.destination != l.destination && r.lane != nil && r.lane.trouble.Load() == nil
+	})
 }
 
 // Writer gathers lines for one goroutine.
@@ -150,7 +155,7 @@ func (s *Stream) add(entries []byte, lines int) (crowded bool) {
 		if l.crowded && s.leavesBehind(l) {
 			l.trim()
 		}
-		crowded = crowded || l.crowded
+		crowded = crowded || l.crowded || len(l.setAside) > 0
 	}
 	return crowded
 }
