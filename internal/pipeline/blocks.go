@@ -190,7 +190,7 @@ func (r *Run) releaseAll(now time.Time, due func(*block) bool) {
 }
 
 func (c *compiler) multiline(at *field.Path, s *v1alpha1.MultilineStage) action {
-	firstLine := c.requiredRegexp(at.Child("firstLine"), s.FirstLine)
+	isFirstLine := searcher(c.requiredRegexp(at.Child("firstLine"), s.FirstLine))
 	maxLines := cmp.Or(s.MaxLines, 128)
 	if maxLines < 0 {
 		c.fail(at.Child("maxLines"), "must not be negative")
@@ -202,7 +202,7 @@ func (c *compiler) multiline(at *field.Path, s *v1alpha1.MultilineStage) action 
 	step := c.holds(holder{wait: wait})
 	return func(r *Run, e *entry) Outcome {
 		b := r.findBlock(step, e.labels.key)
-		if firstLine.MatchString(e.line) {
+		if isFirstLine(e.line) {
 			if b == nil {
 				b = r.newBlock(step, e.labels.key)
 			}

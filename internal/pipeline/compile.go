@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/grafana/regexp"
-	"github.com/grafana/regexp/syntax"
 	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -184,42 +182,6 @@ func (c *compiler) labelName(at *field.Path, name string) {
 	if !model.LegacyValidation.IsValidLabelName(name) {
 		c.fail(at, "%q is not a label name: use letters, digits and _, and no digit first", name)
 	}
-}
-
-// regexp returns nil after a fault.
-func (c *compiler) regexp(at *field.Path, expression string) *regexp.Regexp {
-	parsed, err := syntax.Parse(expression, syntax.Perl)
-	if err == nil && !c.options.Trusted {
-		if c.regexpSize += regexpSize(parsed); c.regexpSize > maxRegexpSize {
-			c.fail(at, "takes an untrusted pipeline's regular expressions past %d instructions: use fewer or smaller repeats", maxRegexpSize)
-			return nil
-		}
-	}
-	compiled, err := regexp.Compile(expression)
-	if err != nil {
-		c.fail(at, "%v: write it in RE2 syntax", err)
-	}
-	return compiled
-}
-
-// regexpSize estimates a program's length without building it.
-func regexpSize(re *syntax.Regexp) int {
-	size := 1
-	if re.Op == syntax.OpLiteral {
-		size = len(re.Rune)
-	}
-	for _, sub := range re.Sub {
-		size += regexpSize(sub)
-	}
-	return size * max(1, re.Min, re.Max)
-}
-
-func (c *compiler) requiredRegexp(at *field.Path, expression string) *regexp.Regexp {
-	if expression == "" {
-		c.fail(at, "is required: give a regular expression")
-		return nil
-	}
-	return c.regexp(at, expression)
 }
 
 func (c *compiler) duration(at *field.Path, text string, fallback time.Duration) time.Duration {

@@ -102,9 +102,8 @@ func (p *replacer) run(r *Run, e *entry) Outcome {
 	if !ok {
 		return Passed
 	}
-	matchCost := itemCost * (p.re.NumSubexp() + 2)
-	matches := p.re.FindAllStringSubmatchIndex(input, r.budget.left/matchCost+1)
-	if matches == nil || !r.budget.charge(len(matches)*matchCost) {
+	matches := r.findAll(p.re, input)
+	if matches == nil {
 		return Passed
 	}
 	rendering := p.with.begin(r, e)

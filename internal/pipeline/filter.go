@@ -63,7 +63,7 @@ func (c *compiler) dropByText(at *field.Path, s *v1alpha1.DropStage) condition {
 	case s.Value != "" && s.Source == "":
 		c.fail(at.Child("value"), "needs a source: name an extracted key, or use expression to test the line")
 	case s.Expression != "":
-		matches = c.regexp(at.Child("expression"), s.Expression).MatchString
+		matches = searcher(c.regexp(at.Child("expression"), s.Expression))
 	case s.Value == "":
 		return func(_ *Run, e *entry) bool { return e.values[source].kind != absent }
 	}

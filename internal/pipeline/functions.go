@@ -77,25 +77,11 @@ func (p patterns) functions() template.FuncMap {
 		"regexFind":              func(re, s string) string { return p.get(re).FindString(s) },
 		"regexFindAll":           func(re, s string, n int) []string { return p.get(re).FindAllString(s, n) },
 		"regexSplit":             func(re, s string, n int) []string { return p.get(re).Split(s, n) },
-		"regexReplaceAll":        p.replaceAll((*regexp.Regexp).ReplaceAllString),
-		"regexReplaceAllLiteral": p.replaceAll((*regexp.Regexp).ReplaceAllLiteralString),
+		"regexReplaceAll":        func(re, s, with string) string { return p.get(re).ReplaceAllString(s, with) },
+		"regexReplaceAllLiteral": func(re, s, with string) string { return p.get(re).ReplaceAllLiteralString(s, with) },
 	}
 	for _, name := range sortedKeys(functions) {
 		functions["mustR"+name[1:]] = functions[name]
 	}
 	return functions
-}
-
-// replaceAll refuses, before making it, a result that could be far over the limit on texts.
-func (p patterns) replaceAll(replace func(*regexp.Regexp, string, string) string) func(re, s, with string) (string, error) {
-	const most = 16 * maxTextBytes
-	return func(expression, s, with string) (string, error) {
-		re := p.get(expression)
-		if (len(s)+1)*len(with) > most {
-			if len(re.FindAllStringIndex(s, -1))*len(with)+strings.Count(with, "$")*len(s) > most {
-				return "", errOverBudget
-			}
-		}
-		return replace(re, s, with), nil
-	}
 }

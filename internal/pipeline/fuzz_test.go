@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/jmespath/go-jmespath"
 	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
 )
 
 // FuzzCRI compares two lines in a row, as the second may use what the first left, with the format's definition.
@@ -43,16 +46,23 @@ func FuzzCRI(f *testing.F) {
 	})
 }
 
-var memberPaths = []string{"a", "b", "a.a", "a.b", "a.b.a", `"a.b"`, `b."é"`}
+var (
+	memberPaths = []string{"a", "b", "a.a", "a.b", "a.b.a", `"a.b"`, `b."é"`}
+	queries     = []string{"a[0].a", "a || b", "b[*].a", `{x: "é"}`, "[a.b]", "length(@)", "length(*)", `"\u0061"`, "[*]", "type(b)", "[]"}
+)
 
 // scanComparer checks the scan for members against a full decode and the JMESPath library.
 func scanComparer(t testing.TB) func(testing.TB, string) {
-	expressions := pairs{}
+	// Each query has its own stage, so that none is helped by the members that another asks for.
+	stages := []v1alpha1.PipelineStage{{JSON: &v1alpha1.JSONStage{Expressions: pairs{}}}}
 	for _, path := range memberPaths {
 		require.Regexp(t, memberPath.String(), path)
-		expressions[path] = ""
+		stages[0].JSON.Expressions[path] = ""
 	}
-	job := startJob(t, NewMetrics(), "job", fmt.Sprintf("[json: {expressions: %s}]", encode(expressions)), Options{})
+	for _, query := range queries {
+		stages = append(stages, v1alpha1.PipelineStage{JSON: &v1alpha1.JSONStage{Expressions: pairs{query: ""}}})
+	}
+	job := startJob(t, NewMetrics(), "job", string(encode(stages)), Options{})
 	return func(t testing.TB, document string) {
 		var decoded map[string]any
 		err := json.Unmarshal([]byte(document), &decoded)
@@ -65,7 +75,10 @@ func scanComparer(t testing.TB) func(testing.TB, string) {
 		s.Trace(func(e Effect) { got = e.Extracted })
 		s.push(document)
 		want := pairs{}
-		for _, path := range memberPaths {
+		for _, path := range slices.Concat(memberPaths, queries) {
+			if decoded == nil {
+				break
+			}
 			found, err := jmespath.Search(path, decoded)
 			require.NoError(t, err)
 			switch v := found.(type) {
@@ -98,7 +111,7 @@ func randomJSON(random *rand.Rand, depth int) string {
 
 func TestScanAgreesWithJMESPath(t *testing.T) {
 	random, compare := rand.New(rand.NewPCG(3, 4)), scanComparer(t)
-	for range 2000 {
+	for range 1000 {
 		document := randomJSON(random, 4)
 		compare(t, document)
 		at := random.IntN(len(document))
@@ -174,4 +187,23 @@ func FuzzRestore(f *testing.F) {
 			require.Empty(t, s.Snapshot(nil))
 		}
 	})
+}
+
+func TestSearcherAgreesWithItsExpression(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	some := func(from ...string) (text string) {
+		for range random.IntN(6) {
+			text += from[random.IntN(len(from))]
+		}
+		return text
+	}
+	for range 2000 {
+		expression := some(".*", ".*?", "a*", "a", "b", ".", "^", "$", `\b`, "|", "(?i)", "(?s)", "(?m)", "(a.*)", "é")
+		re := regexp.MustCompile(expression)
+		matches := searcher(new(compiler{Pipeline: &Pipeline{}}).regexp(nil, expression))
+		for range 10 {
+			line := some("a", "b", "B", " ", "\n", "é", "\xff")
+			require.Equal(t, re.MatchString(line), matches(line), "%q in %q", expression, line)
+		}
+	}
 }

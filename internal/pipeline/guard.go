@@ -15,11 +15,15 @@ import (
 const turnCost = 64
 
 // bind returns the functions for one executor.
-func (x *executor) bind(functions template.FuncMap, guarded bool) template.FuncMap {
+func (x *executor) bind(functions template.FuncMap, constants patterns, guarded bool) template.FuncMap {
 	bound := maps.Clone(functions)
 	if guarded {
 		for name, function := range functions {
-			bound[name] = x.guard(function, forecasts[name])
+			foresee := forecasts[name]
+			if findsAllMatches.MatchString(name) {
+				foresee = x.searching(constants)
+			}
+			bound[name] = x.guard(function, foresee)
 		}
 	}
 	bound[turnFunction] = func() string {
@@ -75,6 +79,22 @@ var forecasts = map[string]forecast{
 		}
 		return 0
 	},
+}
+
+var findsAllMatches = regexp.MustCompile(`^(?:r|mustR)egex(?:FindAll|Split|ReplaceAll)`)
+
+// searching rehearses a search that could be slow or have a large result.
+func (x *executor) searching(constants patterns) forecast {
+	return func(a []reflect.Value, _ int) int {
+		text, with := a[1].String(), ""
+		if a[2].Kind() == reflect.String {
+			with = a[2].String()
+		}
+		if len(text) <= shortText && len(with) <= shortText {
+			return 0
+		}
+		return len(x.run.findAll(constants.get(a[0].String()), text))*len(with) + strings.Count(with, "$")*len(text)
+	}
 }
 
 func replacing(text, old, with int) forecast {

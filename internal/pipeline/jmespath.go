@@ -1,8 +1,8 @@
 package pipeline
 
 import (
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/grafana/regexp"
@@ -22,10 +22,17 @@ var (
 	computedJoint = regexp.MustCompile(`\bjoin\s*\(\s*(?:[^'\s]|''\s*[^,\s])`)
 )
 
-// query is a JMESPath expression that needs the whole document decoded.
+// query is a JMESPath expression that needs decoded values.
 type query struct {
-	path *jmespath.JMESPath
-	slot int
+	path       *jmespath.JMESPath
+	slot       int
+	expression string
+	// anyMember is set if it can reach a member of the document without spelling out its name.
+	anyMember bool
+}
+
+func (q query) mayRead(member string) bool {
+	return q.anyMember || strings.Contains(q.expression, member)
 }
 
 func (c *compiler) query(at *field.Path, expression string, slot int) query {
@@ -38,7 +45,7 @@ func (c *compiler) query(at *field.Path, expression string, slot int) query {
 	if err != nil {
 		c.fail(at, `is not JMESPath (%v): put a name that has other characters than letters, digits and _ in double quotes`, err)
 	}
-	return query{path, slot}
+	return query{path, slot, expression, strings.ContainsAny(strings.ReplaceAll(expression, "[*]", ""), `@*\`)}
 }
 
 // growsTooMuch bounds a result's size relative to the document's: a list of n items can copy its input n
@@ -72,10 +79,16 @@ func growsTooMuch(expression string) bool {
 }
 
 func (r *Run) runQueries(e *entry, queries []query, document string) {
-	var decoded map[string]any
-	if !r.budget.charge(len(document)*len(queries)) || json.Unmarshal([]byte(document), &decoded) != nil {
+	if !r.budget.charge(len(document) * len(queries)) {
 		return
 	}
+	decoded := map[string]any{}
+	eachMember(document, func(name, raw string) bool {
+		if slices.ContainsFunc(queries, func(q query) bool { return q.mayRead(name) }) {
+			decoded[name] = decodeJSON(raw)
+		}
+		return true
+	})
 	for _, q := range queries {
 		found, err := recovering(func() (any, error) { return q.path.Search(decoded) })
 		if err == nil {

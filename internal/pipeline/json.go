@@ -97,7 +97,7 @@ func isJSONObject(document string) bool {
 // extractMembers reads a valid object. Of members that share a name the last counts.
 func (r *Run) extractMembers(e *entry, parent *member, object string) {
 	e.setNull(parent.below)
-	gjson.Result{Type: gjson.JSON, Raw: object}.ForEachRaw(func(name, raw string) bool {
+	eachMember(object, func(name, raw string) bool {
 		m := parent.child(name)
 		if m == nil {
 			return true
@@ -112,6 +112,20 @@ func (r *Run) extractMembers(e *entry, parent *member, object string) {
 		}
 		return !r.budget.spent()
 	})
+}
+
+func eachMember(object string, visit func(name, raw string) bool) {
+	gjson.Result{Type: gjson.JSON, Raw: object}.ForEachRaw(visit)
+}
+
+// decodeJSON reads valid JSON.
+func decodeJSON(raw string) any {
+	if raw[0] != '{' && raw[0] != '[' {
+		return gjson.Parse(raw).Value()
+	}
+	var decoded any
+	_ = json.Unmarshal([]byte(raw), &decoded) // It can only leave out a number that is beyond a float64.
+	return decoded
 }
 
 func (e *entry) setNull(slots []int) {
@@ -136,10 +150,7 @@ func (r *Run) rawValue(raw string) value {
 	case 't', 'f':
 		return value{raw, boolean}
 	case '{', '[':
-		var decoded any
-		if json.Unmarshal([]byte(raw), &decoded) == nil {
-			return r.decodedValue(decoded)
-		}
+		return r.decodedValue(decodeJSON(raw))
 	default:
 		if isSmallInteger(raw) {
 			break

@@ -31,11 +31,9 @@ func (c *compiler) selector(at *field.Path, source string) []condition {
 	for _, t := range terms {
 		matches := func(line string) bool { return strings.Contains(line, t.text) }
 		if t.isRegexp() {
-			re := c.regexp(at, t.text)
-			if re == nil {
+			if matches = searcher(c.regexp(at, t.text)); matches == nil {
 				return nil
 			}
-			matches = re.MatchString
 		}
 		if t.label == "" {
 			wanted := t.kind == labels.MatchEqual || t.kind == labels.MatchRegexp

@@ -82,10 +82,10 @@ func (c *compiler) template(at *field.Path, source string) *textTemplate {
 		survey.walk(trees[name].Root)
 	}
 	// The pool must not keep the compiler alive.
-	functions, guarded := survey.functions, !c.options.Trusted
+	functions, constants, guarded := survey.functions, survey.patterns, !c.options.Trusted
 	t.executors = &sync.Pool{New: func() any {
 		x := &executor{data: map[string]any{}}
-		x.template = template.New(name).Funcs(x.bind(functions, guarded))
+		x.template = template.New(name).Funcs(x.bind(functions, constants, guarded))
 		for name, tree := range trees {
 			_, _ = x.template.AddParseTree(name, tree) // It has no way to fail.
 		}
@@ -132,11 +132,7 @@ func (g rendering) execute() bool {
 	if g.run.timeCall(); g.run.budget.spent() {
 		return false
 	}
-	err := g.x.template.Execute(g.x, g.x.data)
-	if errors.Is(err, errOverBudget) {
-		g.run.budget.exhaust()
-	}
-	return err == nil
+	return g.x.template.Execute(g.x, g.x.data) == nil
 }
 
 // render executes with the given .Value.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/grafana/regexp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -68,7 +70,7 @@ func TestCostlyLinesAreDroppedAndCounted(t *testing.T) {
 	}
 	for _, stages := range costly {
 		s := newSource(t, stages, Options{}).push(strings.Repeat("a", 10_000))
-		assert.Empty(t, len(s.results), stages)
+		assert.Zero(t, len(s.results), stages)
 		assert.Contains(t, scrape(t, s.metrics), `{reason="pipeline_budget"} 1`, stages)
 	}
 }
@@ -82,6 +84,14 @@ func TestClockEndsWhatTheBudgetMisses(t *testing.T) {
 	s.timedSince = s.timedSince.Add(-2 * maxRunTime)
 	s.timeCall()
 	assert.True(t, s.budget.spent())
+
+	quadratic, text := regexp.MustCompile(`a*b|a`), strings.Repeat("a", 300)
+	_, inTime := findAllWithin(0, quadratic, text, 1000)
+	assert.False(t, inTime)
+	for _, limit := range []int{1, 64, 256, 1000} {
+		matches, _ := findAllWithin(time.Hour, quadratic, text, limit)
+		assert.Equal(t, quadratic.FindAllStringSubmatchIndex(text, limit), matches)
+	}
 }
 
 func TestOrdinaryWorkOnTheLongestLineFitsTheBudget(t *testing.T) {
