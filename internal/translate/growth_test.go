@@ -9,19 +9,19 @@ import (
 
 func TestATenantsRulesCannotMultiplyLabels(t *testing.T) {
 	for rule, refused := range map[string]bool{
-		`{sourceLabels: [a], targetLabel: a, replacement: "$1$1"}`:                                    true,
-		`{sourceLabels: [a, a], targetLabel: a}`:                                                      true,
-		`{sourceLabels: [a, a], targetLabel: a, action: lowercase}`:                                   true,
-		`{sourceLabels: [a, b], targetLabel: a}, {sourceLabels: [a, b], targetLabel: b}`:              true,
-		`{sourceLabels: [a], targetLabel: a, regex: "((.*))", replacement: "$1$2"}`:                   true,
-		`{sourceLabels: [a], targetLabel: a, regex: "(?P<x>.*)", replacement: "$1${x}"}`:              true,
-		`{sourceLabels: [a], targetLabel: a, replacement: "$0$1"}`:                                    true,
-		`{sourceLabels: [a, b], targetLabel: "${2}", regex: "((a).*)"}`:                               true,
-		`{sourceLabels: [a], targetLabel: a, replacement: "${a:-$}1${b:-$}1"}`:                        true,
-		`{action: labelmap, replacement: "x$1"}`:                                                      true,
-		`{sourceLabels: [__name__], targetLabel: __name__, regex: "(.*)-(.*)", replacement: $1_$2}`:   false,
-		`{sourceLabels: [a, b], targetLabel: a, regex: "([^:]+)(?::\\d+)?;(.+)", replacement: $1:$2}`: false,
-		`{sourceLabels: [a, b, c], action: drop}`:                                                     false,
+		`{sourceLabels: [a], targetLabel: a, replacement: "$1$1"}`:                                        true,
+		`{sourceLabels: [a, a], targetLabel: a}`:                                                          true,
+		`{sourceLabels: [a, a], targetLabel: a, action: lowercase}`:                                       true,
+		`{sourceLabels: [a, b], targetLabel: a}, {sourceLabels: [a, b], targetLabel: b}`:                  true,
+		`{sourceLabels: [a], targetLabel: a, regex: "((.*))", replacement: "$1$2"}`:                       true,
+		`{sourceLabels: [a], targetLabel: a, regex: "(?P<x>.*)", replacement: "$1${x}"}`:                  true,
+		`{sourceLabels: [a], targetLabel: a, replacement: "$0$1"}`:                                        true,
+		`{sourceLabels: [a, b], targetLabel: "${2}", regex: "((a).*)"}`:                                   true,
+		`{sourceLabels: [a], targetLabel: a, replacement: "${a:-$}1${b:-$}1"}`:                            true,
+		`{action: labelmap, replacement: "x$1"}`:                                                          true,
+		`{sourceLabels: [__name__], targetLabel: __name__, regex: "(.*)-(.*)", replacement: "${1}_${2}"}`: false,
+		`{sourceLabels: [a, b], targetLabel: a, regex: "([^:]+)(?::\\d+)?;(.+)", replacement: $1:$2}`:     false,
+		`{sourceLabels: [a, b, c], action: drop}`:                                                         false,
 	} {
 		for _, field := range []string{"relabelings", "metricRelabelings"} {
 			s := setup{monitorIn: "team", monitor: endpoint(field + ": [" + strings.Repeat(rule+",", 30) + "]")}
