@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
 
 // How Kubernetes's controllers sign their objects.
@@ -32,7 +34,7 @@ type backends struct {
 }
 
 type subset struct {
-	ports     []port
+	ports     []kubemeta.Port
 	addresses []address
 }
 
@@ -58,7 +60,7 @@ func ownerOf(target *corev1.ObjectReference) owner {
 // backendsMetadata leaves out the time of the last change, on which the two kinds disagree.
 func backendsMetadata(source *metav1.ObjectMeta) metadata {
 	m := trimMetadata(source)
-	m.annotations = slices.DeleteFunc(m.annotations, func(p pair) bool { return p.key == corev1.EndpointsLastChangeTriggerTime })
+	m.annotations = slices.DeleteFunc(m.annotations, func(p kubemeta.Pair) bool { return p.Key == corev1.EndpointsLastChangeTriggerTime })
 	if len(m.annotations) == 0 {
 		m.annotations = nil
 	}
@@ -70,7 +72,7 @@ func trimEndpoints(source *endpoints) *backends {
 	for _, from := range source.Subsets {
 		var to subset
 		for _, p := range from.Ports {
-			to.ports = append(to.ports, port{name: p.Name, protocol: string(p.Protocol), number: p.Port})
+			to.ports = append(to.ports, kubemeta.Port{Name: p.Name, Protocol: string(p.Protocol), Number: p.Port})
 		}
 		for i, a := range slices.Concat(from.Addresses, from.NotReadyAddresses) {
 			to.addresses = append(to.addresses, address{
@@ -104,7 +106,7 @@ func trimSlice(source *discoveryv1.EndpointSlice) *backends {
 	to := subset{addresses: make([]address, 0, len(source.Endpoints))}
 	for _, p := range source.Ports {
 		if p.Port != nil {
-			to.ports = append(to.ports, port{name: valueOf(p.Name), protocol: string(valueOf(p.Protocol)), number: *p.Port})
+			to.ports = append(to.ports, kubemeta.Port{Name: valueOf(p.Name), Protocol: string(valueOf(p.Protocol)), Number: *p.Port})
 		}
 	}
 	for _, e := range source.Endpoints {
@@ -164,7 +166,7 @@ func relevantSlices(svc *service, all []*backends, original *backends) []*backen
 // socket is one port of one address.
 type socket struct {
 	*address
-	port port
+	port kubemeta.Port
 }
 
 // socketsOf lists each socket once, though a pod may be in two slices while
@@ -173,7 +175,7 @@ func socketsOf(parts []*backends) []socket {
 	type identity struct {
 		ip    string
 		owner owner
-		port  port
+		port  kubemeta.Port
 	}
 	if len(parts) == 1 {
 		return slices.Collect(parts[0].sockets)

@@ -1,14 +1,17 @@
 package kubesd
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"weak"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/discovery/targetgroup"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
+
+const prefix = kubemeta.Prefix
 
 // podTargetLabels is about how many labels a pod's target has besides metadata.
 const podTargetLabels = 20
@@ -22,7 +25,7 @@ func (h *Hub) group(e *entry, withNodes bool) *targetgroup.Group {
 	if group := cached.Value(); group != nil {
 		return group
 	}
-	b := builder{entry: e, names: h.names, withNodes: withNodes, shared: labelSet{}}
+	b := builder{entry: e, names: h.names, withNodes: withNodes, shared: kubemeta.LabelSet{}}
 	if withNodes {
 		b.nodes = h.views[nodeView].selected
 	}
@@ -34,7 +37,7 @@ func (h *Hub) group(e *entry, withNodes bool) *targetgroup.Group {
 	case *ingress:
 		b.addIngress(o)
 	}
-	b.shared.set(prefix+"namespace", e.namespace)
+	b.shared.Set(prefix+"namespace", e.namespace)
 	group := &targetgroup.Group{Source: e.source(e.view.role), Labels: model.LabelSet(b.shared), Targets: b.targets}
 	*cached = weak.Make(group)
 	return group
@@ -43,56 +46,43 @@ func (h *Hub) group(e *entry, withNodes bool) *targetgroup.Group {
 // builder makes one group, with the labels that Prometheus gives the same role.
 type builder struct {
 	*entry
-	names     nameCache
+	names     kubemeta.NameCache
 	withNodes bool
 	// nodes is nil while they are forbidden.
 	nodes   *feed
-	shared  labelSet
+	shared  kubemeta.LabelSet
 	targets []model.LabelSet
 }
 
-func (b *builder) newTarget(size int) labelSet {
+func (b *builder) newTarget(size int) kubemeta.LabelSet {
 	target := make(model.LabelSet, size)
 	b.targets = append(b.targets, target)
-	return labelSet(target)
+	return kubemeta.LabelSet(target)
 }
 
 func (b *builder) addIngress(i *ingress) {
-	b.shared.set(prefix+"ingress_name", i.name)
-	b.shared.setIfAny(prefix+"ingress_class_name", i.class)
-	b.names.setMetadata(b.shared, "ingress", i.meta())
+	b.shared.Set(prefix+"ingress_name", i.name)
+	b.shared.SetIfAny(prefix+"ingress_class_name", i.class)
+	b.setMetadata(b.shared, "ingress", i.meta())
 	for _, r := range i.routes {
 		target := b.newTarget(0)
-		target.set(model.AddressLabel, r.host)
-		target.set(prefix+"ingress_scheme", r.scheme)
-		target.set(prefix+"ingress_host", r.host)
-		target.set(prefix+"ingress_path", r.path)
+		target.Set(model.AddressLabel, r.host)
+		target.Set(prefix+"ingress_scheme", r.scheme)
+		target.Set(prefix+"ingress_host", r.host)
+		target.Set(prefix+"ingress_path", r.path)
 	}
 }
 
 func (b *builder) addPod(p *pod) {
-	if p.ip == "" {
+	if p.IP == "" {
 		return
 	}
-	if found := b.setNode(b.shared, p.node); !found && b.nodes != nil {
+	if found := b.setNode(b.shared, p.Node); !found && b.nodes != nil {
 		return // As in Prometheus, a pod waits for the Node whose labels it is to carry.
 	}
 	b.setPod(b.shared, p)
-	for i := range p.containers {
-		c := &p.containers[i]
-		base := labelSet{}
-		base.setContainer(c)
-		base.set(prefix+"pod_container_id", c.id)
-		if len(c.ports) == 0 {
-			base.set(model.AddressLabel, p.ip)
-			b.targets = append(b.targets, model.LabelSet(base))
-		}
-		for _, declared := range c.ports {
-			target := b.newTarget(0)
-			maps.Copy(target, base)
-			target.setAddress(p.ip, declared.number)
-			target.setContainerPort(declared)
-		}
+	for i := range p.Containers {
+		b.targets = append(b.targets, p.Containers[i].Targets(p.IP)...)
 	}
 }
 
@@ -101,10 +91,10 @@ func (b *builder) addService(s *service) {
 	if len(sockets) == 0 {
 		return
 	}
-	b.shared.set(prefix+"service_name", s.name)
-	b.shared.set(prefix+"endpoints_name", s.name)
-	b.names.setMetadata(b.shared, "service", s.meta())
-	b.names.setMetadata(b.shared, "endpoints", meta)
+	b.shared.Set(prefix+"service_name", s.name)
+	b.shared.Set(prefix+"endpoints_name", s.name)
+	b.setMetadata(b.shared, "service", s.meta())
+	b.setMetadata(b.shared, "endpoints", meta)
 
 	var members []*pod
 	served := map[*pod][]int32{}
@@ -115,7 +105,7 @@ func (b *builder) addService(s *service) {
 			if served[p] == nil {
 				members = append(members, p)
 			}
-			served[p] = append(served[p], socket.port.number)
+			served[p] = append(served[p], socket.port.Number)
 		}
 	}
 	for _, p := range members {
@@ -134,21 +124,21 @@ func (b *builder) podBehind(o owner) *pod {
 }
 
 func (b *builder) addSocket(s socket, p *pod) {
-	var target labelSet
+	var target kubemeta.LabelSet
 	if p == nil {
 		target = b.newTarget(0)
 	} else {
 		target = b.newPodTarget(p)
 		setServingContainer(target, p, s.port)
 	}
-	target.setAddress(s.ip, s.port.number)
-	target.set(prefix+"endpoint_port_name", s.port.name)
-	target.set(prefix+"endpoint_port_protocol", s.port.protocol)
-	target.set(prefix+"endpoint_ready", strconv.FormatBool(s.ready))
-	target.setIfAny(prefix+"endpoint_hostname", s.hostname)
-	target.setIfAny(prefix+"endpoint_node_name", s.node)
-	target.setIfAny(prefix+"endpoint_address_target_kind", s.owner.kind)
-	target.setIfAny(prefix+"endpoint_address_target_name", s.owner.name)
+	target.SetAddress(s.ip, s.port.Number)
+	target.Set(prefix+"endpoint_port_name", s.port.Name)
+	target.Set(prefix+"endpoint_port_protocol", s.port.Protocol)
+	target.Set(prefix+"endpoint_ready", strconv.FormatBool(s.ready))
+	target.SetIfAny(prefix+"endpoint_hostname", s.hostname)
+	target.SetIfAny(prefix+"endpoint_node_name", s.node)
+	target.SetIfAny(prefix+"endpoint_address_target_kind", s.owner.kind)
+	target.SetIfAny(prefix+"endpoint_address_target_name", s.owner.name)
 	if s.node == "" && s.owner.kind == "Node" {
 		b.setNode(target, s.owner.name)
 	} else {
@@ -157,13 +147,13 @@ func (b *builder) addSocket(s socket, p *pod) {
 }
 
 // setServingContainer names the last container that declares the port's number, as Prometheus does.
-func setServingContainer(target labelSet, p *pod, served port) {
-	for i := range slices.Backward(p.containers) {
-		for _, declared := range p.containers[i].ports {
-			if declared.number == served.number {
-				declared.protocol = served.protocol
-				target.setContainer(&p.containers[i])
-				target.setContainerPort(declared)
+func setServingContainer(target kubemeta.LabelSet, p *pod, served kubemeta.Port) {
+	for i := range slices.Backward(p.Containers) {
+		for _, declared := range p.Containers[i].Ports {
+			if declared.Number == served.Number {
+				declared.Protocol = served.Protocol
+				target.SetContainer(&p.Containers[i])
+				target.SetContainerPort(declared)
 				return
 			}
 		}
@@ -172,41 +162,37 @@ func setServingContainer(target labelSet, p *pod, served port) {
 
 // addOtherPorts adds the container ports that the Service does not expose, for a monitor's targetPort.
 func (b *builder) addOtherPorts(p *pod, served []int32) {
-	if p.ip == "" {
+	if p.IP == "" {
 		return
 	}
-	for i := range p.containers {
-		for _, declared := range p.containers[i].ports {
-			if !slices.Contains(served, declared.number) {
+	for i := range p.Containers {
+		for _, declared := range p.Containers[i].Ports {
+			if !slices.Contains(served, declared.Number) {
 				target := b.newPodTarget(p)
-				target.setAddress(p.ip, declared.number)
-				target.setContainer(&p.containers[i])
-				target.setContainerPort(declared)
+				target.SetAddress(p.IP, declared.Number)
+				target.SetContainer(&p.Containers[i])
+				target.SetContainerPort(declared)
 			}
 		}
 	}
 }
 
-func (b *builder) newPodTarget(p *pod) labelSet {
+func (b *builder) newPodTarget(p *pod) kubemeta.LabelSet {
 	target := b.newTarget(podTargetLabels + p.labelCount())
 	b.setPod(target, p)
 	return target
 }
 
-func (b *builder) setPod(l labelSet, p *pod) {
-	l.set(prefix+"pod_name", p.name)
-	l.set(prefix+"pod_uid", p.uid)
-	l.set(prefix+"pod_ip", p.ip)
-	l.set(prefix+"pod_host_ip", p.hostIP)
-	l.set(prefix+"pod_node_name", p.node)
-	l.set(prefix+"pod_phase", p.phase)
-	l.set(prefix+"pod_ready", p.ready)
-	l.setIfAny(prefix+"pod_controller_kind", p.controllerKind)
-	l.setIfAny(prefix+"pod_controller_name", p.controllerName)
-	b.names.setMetadata(l, "pod", p.meta())
+func (b *builder) setPod(l kubemeta.LabelSet, p *pod) {
+	l.SetPod(p.name, &p.Pod)
+	b.setMetadata(l, "pod", p.meta())
 }
 
-func (b *builder) setNode(l labelSet, name string) (found bool) {
+func (b *builder) setMetadata(l kubemeta.LabelSet, kind string, m *metadata) {
+	b.names.SetMetadata(l, kind, m.labels, m.annotations)
+}
+
+func (b *builder) setNode(l kubemeta.LabelSet, name string) (found bool) {
 	if !b.withNodes || name == "" {
 		return false
 	}
@@ -215,7 +201,7 @@ func (b *builder) setNode(l labelSet, name string) (found bool) {
 	if node == nil {
 		return false
 	}
-	l.set(prefix+"node_name", name)
-	b.names.setMetadata(l, "node", node.meta())
+	l.Set(prefix+"node_name", name)
+	b.setMetadata(l, "node", node.meta())
 	return true
 }

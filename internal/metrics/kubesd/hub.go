@@ -14,6 +14,8 @@ import (
 	"github.com/prometheus/prometheus/discovery/targetgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
 
 // defaultLinger is how long watches outlive their last job, in case another replaces it.
@@ -30,7 +32,7 @@ type Hub struct {
 	feeds    map[feedKey]*feed
 	views    map[viewKey]*view
 	problems map[feedKey]Problem
-	names    nameCache
+	names    kubemeta.NameCache
 	couriers couriers
 }
 
@@ -44,7 +46,7 @@ func NewHub(ctx context.Context, client kubernetes.Interface, logger *slog.Logge
 		replan: newSignal(),
 		feeds:  map[feedKey]*feed{},
 		views:  map[viewKey]*view{},
-		names:  nameCache{},
+		names:  kubemeta.NameCache{},
 	}
 	go func() {
 		for {

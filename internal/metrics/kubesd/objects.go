@@ -10,6 +10,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
 
 // ref names an object.
@@ -30,10 +32,13 @@ type object interface{ meta() *metadata }
 // metadata is common to all objects, and all there is of a Node.
 type metadata struct {
 	ref
-	labels, annotations pairs
+	labels, annotations kubemeta.Pairs
 }
 
 func (m *metadata) meta() *metadata { return m }
+
+// labelCount is how many labels the metadata gives a target, for sizing a map once.
+func (m *metadata) labelCount() int { return 2 * (len(m.labels) + len(m.annotations)) }
 
 type service struct {
 	metadata
@@ -43,21 +48,7 @@ type service struct {
 
 type pod struct {
 	metadata
-	uid, ip, hostIP, node          string
-	phase, ready                   string
-	controllerKind, controllerName string
-	containers                     []container
-}
-
-type container struct {
-	name, image, id string
-	init            bool
-	ports           []port
-}
-
-type port struct {
-	name, protocol string
-	number         int32
+	kubemeta.Pod
 }
 
 type ingress struct {
@@ -84,7 +75,7 @@ func trim(item any) object {
 		}
 		return s
 	case *corev1.Pod:
-		return trimPod(item)
+		return &pod{metadata: trimMetadata(&item.ObjectMeta), Pod: kubemeta.TrimPod(item)}
 	case *networkingv1.Ingress:
 		return trimIngress(item)
 	case *discoveryv1.EndpointSlice:
@@ -96,46 +87,7 @@ func trim(item any) object {
 }
 
 func trimMetadata(m *metav1.ObjectMeta) metadata {
-	return metadata{ref: ref{m.Namespace, m.Name}, labels: pairsOf(m.Labels), annotations: pairsOf(m.Annotations)}
-}
-
-func trimPod(source *corev1.Pod) *pod {
-	p := &pod{
-		metadata: trimMetadata(&source.ObjectMeta),
-		uid:      string(source.UID),
-		ip:       source.Status.PodIP,
-		hostIP:   source.Status.HostIP,
-		node:     source.Spec.NodeName,
-		phase:    string(source.Status.Phase),
-		ready:    "unknown",
-		containers: slices.Concat(
-			trimContainers(source.Spec.Containers, source.Status.ContainerStatuses, false),
-			trimContainers(source.Spec.InitContainers, source.Status.InitContainerStatuses, true)),
-	}
-	if i := slices.IndexFunc(source.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady }); i >= 0 {
-		p.ready = strings.ToLower(string(source.Status.Conditions[i].Status))
-	}
-	if owner := metav1.GetControllerOfNoCopy(source); owner != nil {
-		p.controllerKind, p.controllerName = owner.Kind, owner.Name
-	}
-	return p
-}
-
-func trimContainers(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) []container {
-	containers := make([]container, len(specs))
-	for i := range specs {
-		c := container{name: specs[i].Name, image: specs[i].Image, init: init}
-		for j := range statuses {
-			if statuses[j].Name == c.name {
-				c.id = statuses[j].ContainerID
-			}
-		}
-		for _, p := range specs[i].Ports {
-			c.ports = append(c.ports, port{name: p.Name, protocol: string(p.Protocol), number: p.ContainerPort})
-		}
-		containers[i] = c
-	}
-	return containers
+	return metadata{ref: ref{m.Namespace, m.Name}, labels: kubemeta.PairsOf(m.Labels), annotations: kubemeta.PairsOf(m.Annotations)}
 }
 
 func trimIngress(source *networkingv1.Ingress) *ingress {

@@ -46,7 +46,7 @@ func (h *Hub) truncations() []Problem {
 		}
 		for r, e := range v.entries {
 			if o := v.backends.get(r); o != nil && len(e.subscribers) > 0 {
-				if state, _ := o.meta().annotations.get(corev1.EndpointsOverCapacity); state == "truncated" {
+				if state, _ := o.meta().annotations.Lookup(corev1.EndpointsOverCapacity); state == "truncated" {
 					cut.add(r.namespace, r.name)
 				}
 			}

@@ -7,7 +7,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/prometheus/discovery"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
 
 // Role is a kind of target, named and labelled as in Prometheus's Kubernetes discovery.
@@ -43,15 +44,13 @@ func (h *Hub) Config(q Query) (discovery.Config, error) {
 	if !slices.Contains(targetRoles, q.Role) {
 		return nil, fmt.Errorf("role %q: use endpoints, pod or ingress", q.Role)
 	}
-	match, err := compileSelector(q.Selector)
+	match, err := kubemeta.CompileSelector(q.Selector)
 	if err != nil {
 		return nil, err
 	}
 	c := &config{hub: h, role: q.Role, selector: match, withNodes: q.AttachNodeMetadata && q.Role != RoleIngress}
-	for _, namespace := range q.Namespaces {
-		if faults := validation.IsDNS1123Label(namespace); len(faults) > 0 {
-			return nil, fmt.Errorf("namespace %q: %s", namespace, faults[0])
-		}
+	if err := kubemeta.CheckNamespaces(q.Namespaces); err != nil {
+		return nil, err
 	}
 	c.namespaces = slices.Compact(slices.Sorted(slices.Values(q.Namespaces)))
 	if len(c.namespaces) == 0 {
@@ -66,7 +65,7 @@ type config struct {
 	hub        *Hub
 	role       Role
 	namespaces []string
-	selector   selector
+	selector   kubemeta.Selector
 	withNodes  bool
 }
 

@@ -6,13 +6,15 @@ import (
 
 	"github.com/prometheus/prometheus/discovery/targetgroup"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"gleaner.dev/gleaner/internal/kubemeta"
 )
 
 // entry is an object that subscriptions can select: a Service, Pod or Ingress.
 type entry struct {
 	ref
 	view        *view
-	labels      pairs
+	labels      kubemeta.Pairs
 	subscribers sets.Set[*subscription]
 
 	// The groups are weak so that jobs share one while any of them holds it, and no longer.
@@ -69,10 +71,10 @@ func (r *router) addSubscriber(s *subscription) {
 }
 
 // eachMatch visits the entries that the selector picks among those that have one of its terms.
-func (r *router) eachMatch(s selector, terms []term, visit func(*entry)) {
+func (r *router) eachMatch(s kubemeta.Selector, terms []term, visit func(*entry)) {
 	for _, t := range terms {
 		for e := range r.entriesByTerm[t] {
-			if s.matches(e.labels) {
+			if s.Matches(e.labels) {
 				visit(e)
 			}
 		}
@@ -88,10 +90,10 @@ func (r *router) removeSubscriber(s *subscription) {
 
 // rarestTerms picks the requirement to index a selector by. Counting subscribers too
 // avoids a label that all monitors share, even before any object is known.
-func (r *router) rarestTerms(s selector) []term {
+func (r *router) rarestTerms(s kubemeta.Selector) []term {
 	best, lowest := []term{{}}, -1
 	for _, requirement := range s {
-		terms, cost := requirement.terms(), 0
+		terms, cost := termsFor(requirement), 0
 		if terms[0] == (term{}) {
 			continue
 		}
@@ -108,10 +110,10 @@ func (r *router) rarestTerms(s selector) []term {
 // addEntry indexes the entry and hands it to the subscriptions that select it.
 func (r *router) addEntry(e *entry) {
 	r.entries[e.ref] = e
-	for _, t := range e.labels.terms() {
+	for _, t := range termsOf(e.labels) {
 		r.entriesByTerm.add(t, e)
 		for s := range r.subscribersByTerm[t] {
-			if s.selector.matches(e.labels) {
+			if s.selector.Matches(e.labels) {
 				s.attach(e)
 			}
 		}
@@ -120,7 +122,7 @@ func (r *router) addEntry(e *entry) {
 
 func (r *router) removeEntry(e *entry) {
 	delete(r.entries, e.ref)
-	for _, t := range e.labels.terms() {
+	for _, t := range termsOf(e.labels) {
 		r.entriesByTerm.remove(t, e)
 	}
 	for s := range e.subscribers {

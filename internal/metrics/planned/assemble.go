@@ -12,10 +12,9 @@ import (
 	"slices"
 	"strconv"
 
-	common "github.com/prometheus/common/config"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
 
+	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/plan"
@@ -137,19 +136,11 @@ func (a *assembler) discoveryClient(server *metricsplan.APIServer) (kubernetes.I
 	if server == nil {
 		return a.client, nil
 	}
-	settings, err := server.HTTP.Config(common.DefaultHTTPClientConfig, a.env)
+	cluster, err := daemon.OtherCluster(server, a.env)
 	if err != nil {
 		return nil, err
 	}
-	httpClient, err := common.NewClientFromConfig(settings, "discovery")
-	if err != nil {
-		return nil, err
-	}
-	address, err := metricsplan.ParseURL(a.env.Expand(server.URL), "http", "https")
-	if err != nil {
-		return nil, fmt.Errorf("host %w", err)
-	}
-	return kubernetes.NewForConfigAndClient(forWatching(&rest.Config{Host: address.String()}), httpClient)
+	return kubernetes.NewForConfig(daemon.ForWatching(cluster))
 }
 
 // envOf gives untrusted units no variables at all.

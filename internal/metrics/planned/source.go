@@ -12,10 +12,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
+	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/plan"
@@ -40,8 +40,7 @@ type Source struct {
 	follower  plan.Follower
 	assembler assembler
 	current   atomic.Pointer[snapshot]
-	revision  atomic.Value // A string.
-	info      *prometheus.GaugeVec
+	revision  *daemon.Revision
 }
 
 // snapshot is what the HTTP pages show.
@@ -54,7 +53,7 @@ type snapshot struct {
 
 // New does no I/O.
 func New(options Options) (*Source, error) {
-	client, err := kubernetes.NewForConfig(forWatching(options.Cluster))
+	client, err := kubernetes.NewForConfig(daemon.ForWatching(options.Cluster))
 	if err != nil {
 		return nil, err
 	}
@@ -77,22 +76,12 @@ func New(options Options) (*Source, error) {
 		},
 	}
 	s.current.Store(&snapshot{})
-	s.info = promauto.With(options.Registerer).NewGaugeVec(prometheus.GaugeOpts{
-		Name: "gleaner_plan_info", Help: "Has the revision of the running plan, as in the agent's status.",
-	}, []string{"revision"})
+	s.revision = daemon.NewRevision(options.Registerer)
 	promauto.With(options.Registerer).NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "gleaner_collector_problems",
 		Help: "Parts of the plan that cannot run and resources that cannot be watched, as listed at /api/v1/problems.",
 	}, func() float64 { return float64(len(s.problems())) })
 	return s, nil
-}
-
-func forWatching(cluster *rest.Config) *rest.Config {
-	cluster = rest.CopyConfig(cluster)
-	cluster.QPS = -1 // Namespaced Roles take a list for each namespace.
-	cluster.ContentType = runtime.ContentTypeProtobuf
-	cluster.WarningHandler = rest.NoWarnings{} // That Endpoints are deprecated, on every watch.
-	return cluster
 }
 
 // Run calls apply with each Config until ctx ends.
@@ -103,21 +92,14 @@ func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) er
 		if err := apply(next.config); err != nil {
 			s.follower.Logger.Error("Part of the plan cannot start", "err", err)
 		}
-		s.info.WithLabelValues(revision).Set(1)
-		if old := s.Revision(); old != revision {
-			s.info.DeleteLabelValues(old)
-		}
-		s.revision.Store(revision)
+		s.revision.Set(revision)
 		s.follower.Logger.Debug("Applied the plan", "revision", revision, "units", len(units))
 	})
 	return nil
 }
 
 // Revision is that of the plan that was last applied, or empty before the first.
-func (s *Source) Revision() string {
-	revision, _ := s.revision.Load().(string)
-	return revision
-}
+func (s *Source) Revision() string { return s.revision.String() }
 
 // Reload has nothing to do: the plan is watched.
 func (*Source) Reload() error { return nil }

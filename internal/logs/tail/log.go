@@ -1,0 +1,261 @@
+package tail
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"gleaner.dev/gleaner/internal/pipeline"
+)
+
+const (
+	// settleTime is how long the next generation waits for the last writes to a file that has been rotated.
+	settleTime = pollInterval / 2
+	// lingerTime is how long such a file, or a deleted one, must be idle before it is closed.
+	lingerTime = 2 * time.Second
+	// abandonTime takes its place when nothing shows that the writer has moved on.
+	abandonTime = 5 * time.Minute
+)
+
+// log is one path as one job reads it.
+type log struct {
+	logRecord
+	job *job
+	// target and run are nil while the log is only remembered.
+	target *target
+	run    *pipeline.Run
+	err    error
+
+	// unseen is set until the path has been looked at for the first time ever.
+	unseen bool
+	// stale is set when the files under the log's names may have changed.
+	stale bool
+	// parked is set when its files have been closed to make room.
+	parked bool
+	// stopping is set when there is no time to wait for late writes.
+	stopping bool
+	queued   bool
+
+	// full, if set, tells whether the queue for its lines has no room. They then wait in the files.
+	full func() bool
+
+	pausedUntil, leaveBy, lastSeen time.Time
+}
+
+func (l *log) folder() string { return filepath.Dir(l.Real) }
+
+func (l *log) labels() map[string]string {
+	labels := make(map[string]string, len(l.target.Labels)+1)
+	maps.Copy(labels, l.target.Labels)
+	labels["filename"] = l.Path
+	return labels
+}
+
+func (l *log) attach(to *target, now time.Time) {
+	l.target, l.leaveBy, l.stale = to, time.Time{}, true
+	if l.run == nil {
+		l.startRun(now)
+	} else {
+		l.run.SetLabels(l.labels())
+	}
+}
+
+func (l *log) startRun(now time.Time) {
+	l.run, l.pausedUntil, l.full = l.job.Pipeline.NewRun(l.labels(), l.job.Emit), time.Time{}, nil
+	if len(l.Held) == 0 {
+		return
+	}
+	if err := l.run.Restore(l.Held, now); err != nil {
+		l.job.tailer.options.Logger.Error("Cannot restore an unfinished line or block", "job", l.job.Name, "path", l.Path, "err", err)
+	}
+	l.job.tailer.offsets.changed = true
+}
+
+func (l *log) reconfigure(newPipeline, newTarget bool, now time.Time) {
+	switch {
+	case l.target == nil:
+		return
+	case newPipeline && l.target.removed:
+		// Its labels were not made under the rules that now hold.
+		l.detach(now)
+		return
+	case newPipeline:
+		l.Held = l.run.Snapshot(l.Held[:0])
+		l.startRun(now)
+	case newTarget:
+		l.run.SetLabels(l.labels())
+	}
+	l.stale = l.stale || newTarget && l.err != nil
+	if l.target.removed && l.leaveBy.IsZero() {
+		l.leaveBy = now.Add(finishTime)
+	}
+}
+
+// detach keeps the offsets, so that a log which is wanted again goes on where it was.
+func (l *log) detach(now time.Time) {
+	l.run.Flush(now)
+	l.closeFiles()
+	l.target, l.run, l.Held, l.err, l.lastSeen = nil, nil, nil, nil, now
+	l.job.tailer.offsets.changed = true
+}
+
+func (l *log) closeFiles() {
+	for _, g := range l.Generations {
+		g.close()
+	}
+}
+
+// parkIfCrowded closes the files, unless one could not be opened again or would have to be unpacked again.
+func (l *log) parkIfCrowded() {
+	if !l.job.tailer.files.crowded() || l.parked || slices.ContainsFunc(l.Generations, func(g *generation) bool {
+		return g.file != nil && (g.file.deleted() || g.file.unpacked != nil)
+	}) {
+		return
+	}
+	l.closeFiles()
+	l.parked = true
+	l.job.counts.Parkings++
+}
+
+func (l *log) live() *generation {
+	if n := len(l.Generations); n > 0 && l.Generations[n-1].Live {
+		return l.Generations[n-1]
+	}
+	return nil
+}
+
+// replaced reports whether the path no longer leads to the file that it did.
+func (l *log) replaced() bool {
+	var stat unix.Stat_t
+	err, live := unix.Stat(l.Path, &stat), l.live()
+	if live == nil {
+		return true
+	}
+	return err != nil || stat.Ino != live.Inode
+}
+
+// idleWhileParked reports whether the log has nothing that is worth opening its files for.
+func (l *log) idleWhileParked() bool {
+	var stat unix.Stat_t
+	live := l.live()
+	return live != nil && len(l.Generations) == 1 && unix.Stat(l.Path, &stat) == nil &&
+		stat.Ino == live.Inode && live.examined == stateOf(&stat)
+}
+
+func (l *log) waiting(now time.Time) bool {
+	if l.full != nil && !l.full() {
+		l.full = nil
+	}
+	return l.full != nil || now.Before(l.pausedUntil)
+}
+
+// turn reads one chunk, and reports whether there is more to read at once.
+func (l *log) turn(now time.Time) (more bool) {
+	caughtUp := false
+	switch {
+	case l.waiting(now):
+	case l.parked && !l.stale && l.idleWhileParked():
+		caughtUp = true
+	default:
+		if l.stale || l.parked {
+			l.resync(now)
+		}
+		more, caughtUp = l.advance(now)
+		l.parkIfCrowded()
+	}
+	switch {
+	case !l.leaveBy.IsZero() && (caughtUp || now.After(l.leaveBy)):
+		l.detach(now)
+		return false
+	case caughtUp && len(l.Generations) == 0 && l.err == nil:
+		l.end(now)
+	case caughtUp:
+		// Only here, so that a backlog splits no block of lines.
+		if deadline := l.run.Deadline(); !deadline.IsZero() && !now.Before(deadline) {
+			l.run.Tick(now)
+			l.job.tailer.offsets.changed = true
+		}
+	}
+	return more
+}
+
+// end is for a log with no file left to read. Its rotated files stay known for as long as they exist.
+func (l *log) end(now time.Time) {
+	if exists(l.Path) {
+		l.stale = true
+		return
+	}
+	l.detach(now)
+	if len(rotatedBeside(l.Real)) == 0 {
+		l.job.forget(l)
+	}
+}
+
+// advance reads from the oldest generation that has something new.
+func (l *log) advance(now time.Time) (more, caughtUp bool) {
+	for i := 0; i < len(l.Generations); {
+		g := l.Generations[i]
+		if g.file == nil {
+			return false, false // It could not be opened. The error is shown, and the next sync tries again.
+		}
+		switch l.read(g, now) {
+		case partway:
+			return true, false
+		case halted:
+			return false, false
+		case overwritten:
+			l.overwritten(g)
+			return true, false
+		case atEnd:
+		}
+		wait, done := l.finish(g, l.Generations[i+1:], now)
+		switch {
+		case wait:
+			return false, false
+		case done:
+			l.drop(g)
+		default:
+			i++
+		}
+	}
+	return false, true
+}
+
+// finish decides about a generation that has been read to its end: whether later ones are to wait for
+// it, and whether it is done with.
+func (l *log) finish(g *generation, later []*generation, now time.Time) (wait, done bool) {
+	if g.Live {
+		return false, false
+	}
+	idle := now.Sub(g.active)
+	movedOn := g.file.deleted() || slices.ContainsFunc(later, func(next *generation) bool { return next.Size > 0 })
+	done = g.file.unpacked != nil || movedOn && (idle >= lingerTime || l.stopping && g.file.deleted()) ||
+		len(later) == 0 && idle >= abandonTime
+	if g.unread() > 0 && (done || movedOn && idle >= settleTime) {
+		l.readRest(g, now)
+	}
+	return !done && !l.stopping && (now.Sub(g.rotated) < settleTime || movedOn && g.unread() > 0), done
+}
+
+// drop takes a generation off the log for good.
+func (l *log) drop(g *generation) {
+	g.close()
+	l.Generations = slices.DeleteFunc(l.Generations, func(other *generation) bool { return other == g })
+	l.Done = append(l.Done, g.Head)
+	l.job.tailer.offsets.changed = true
+}
+
+// overwritten is for a generation whose file no longer holds what was read from it.
+func (l *log) overwritten(g *generation) {
+	if !g.Live {
+		// A copy that ends before the point which the original had been read to.
+		l.drop(g)
+		return
+	}
+	g.close()
+	g.Live, g.Inode, l.stale = false, 0, true
+	l.job.counts.Truncations++
+}
