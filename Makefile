@@ -11,7 +11,7 @@ CLUSTER := hack/lab/cluster.sh
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help build image generate tools lab demo demo-stop clean \
-	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-operator bench-discovery bench-e2e
+	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery bench-e2e
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -69,7 +69,7 @@ test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
 	@if $(CLUSTER) check; then $(MAKE) lab && hack/lab/e2e.sh -test.v -test.run '$(RUN)'; \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
 
-bench: bench-go bench-collector bench-operator bench-discovery bench-e2e ## Run every benchmark
+bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-e2e ## Run every benchmark
 
 bench-go: ## Run the packages' own benchmarks
 	@hack/tools.sh test
@@ -80,6 +80,12 @@ bench-collector: ## Measure gleaner-metrics beside its peers; ROWS=a,b and CONTE
 	go build -C tools/peers -o "$(CURDIR)/.tools/peers/" tool
 	$(BUILD) -o .tools/peers/ ./cmd/gleaner-metrics
 	go run ./test/peers -bin .tools/peers -rows '$(ROWS)' -contenders '$(CONTENDERS)'
+
+bench-logs: ## Measure gleaner-logs beside vlagent; ROWS=a,b and CONTENDERS=a,b pick some
+	@hack/tools.sh test
+	go build -C tools/logpeers -o "$(CURDIR)/.tools/peers/" github.com/VictoriaMetrics/VictoriaLogs/app/vlagent
+	$(BUILD) -o .tools/peers/ ./cmd/gleaner-logs
+	go run ./test/logpeers -bin .tools/peers -rows '$(ROWS)' -contenders '$(CONTENDERS)'
 
 bench-operator: ## Measure gleaner-operator; PEER_OPERATOR=file and PEER_CRDS=folder add prometheus-operator
 	@hack/tools.sh test

@@ -231,7 +231,9 @@ func (l *log) finish(g *generation, later []*generation, now time.Time) (wait, d
 		return false, false
 	}
 	idle := now.Sub(g.active)
-	movedOn := g.file.deleted() || slices.ContainsFunc(later, func(next *generation) bool { return next.Size > 0 })
+	movedOn := g.file.deleted() || slices.ContainsFunc(later, func(next *generation) bool {
+		return next.Size > 0 || next.file != nil && next.refresh(now) == nil && next.Size > 0
+	})
 	done = g.file.unpacked != nil || movedOn && (idle >= lingerTime || l.stopping && g.file.deleted()) ||
 		len(later) == 0 && idle >= abandonTime
 	if g.unread() > 0 && (done || movedOn && idle >= settleTime) {

@@ -86,12 +86,7 @@ func (l *log) setError(err error) {
 
 // pushLines returns how many bytes it has used, and atEnd if no whole line is left.
 func (l *log) pushLines(content []byte, now time.Time) (used int, result outcome) {
-	rest, lines := content, int64(0)
-	if len(rest) >= holeBytes && rest[0] == 0 {
-		if after := bytes.TrimLeft(rest, "\x00"); len(rest)-len(after) >= holeBytes {
-			rest = after
-		}
-	}
+	rest, lines := skipHole(content), int64(0)
 	for result == atEnd {
 		end := bytes.IndexByte(rest, '\n')
 		next := end + 1
@@ -114,6 +109,18 @@ func (l *log) pushLines(content []byte, now time.Time) (used int, result outcome
 	}
 	l.job.counts.Lines += lines
 	return len(content) - len(rest), result
+}
+
+// skipHole leaves enough of a hole that goes on past the content for the next read to know it by.
+func skipHole(content []byte) []byte {
+	switch after := bytes.TrimLeft(content, "\x00"); {
+	case len(content)-len(after) < holeBytes:
+		return content
+	case len(after) == 0:
+		return content[len(content)-holeBytes:]
+	default:
+		return after
+	}
 }
 
 // runeBoundary moves a cut back to the start of a character, if it falls inside one.
