@@ -154,7 +154,7 @@ func FuzzSelector(f *testing.F) {
 func FuzzPipeline(f *testing.F) {
 	f.Add(promtailStages, record("stdout", "P", "a"))
 	for _, c := range benchmarks {
-		f.Add(c.stages, c.lines[0])
+		f.Add(c.stages, c.lines[len(c.lines)-1])
 	}
 	f.Fuzz(func(t *testing.T, text, line string) {
 		stages, err := FromPromtail([]byte(text), nil)

@@ -105,7 +105,8 @@ func (r *Run) edit(e *entry, edit *labelEdit, value string) {
 			return
 		}
 	}
-	labels := append(r.interned.labels[:0], from.labels...)
+	labels := r.interned.labels[:0]
+	labels = append(labels, from.labels...)
 	if edit.removes != nil {
 		labels = slices.DeleteFunc(labels, edit.removes)
 	} else {

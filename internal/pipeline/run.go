@@ -196,7 +196,8 @@ func (e *entry) extractLabels() {
 
 // copyFrom shares the other's strings, but not its slices.
 func (e *entry) copyFrom(other *entry) {
-	values, metadata := append(e.values[:0], other.values...), append(e.metadata[:0], other.metadata...)
+	values, metadata := e.values[:0], e.metadata[:0]
+	values, metadata = append(values, other.values...), append(metadata, other.metadata...)
 	*e = *other
 	e.values, e.metadata = values, metadata
 }

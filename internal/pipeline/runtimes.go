@@ -123,7 +123,7 @@ func (c *secondCache) remember(stamp string, nanos int64) {
 	fraction, width := readFraction(stamp[secondsWidth:])
 	// Go also takes spellings that no runtime writes, such as an hour of one digit.
 	zone := stamp[secondsWidth+width:]
-	if stamp[secondsWidth-3] != ':' || zone == "" || !strings.Contains("Z+-", zone[:1]) {
+	if stamp[secondsWidth-3] != ':' || strings.IndexAny(zone, "Z+-") != 0 {
 		return
 	}
 	if zone != strings.TrimSuffix(c.zone, " ") {

@@ -75,9 +75,9 @@ func (y *yamlReader) afford(at *field.Path, size int) bool {
 
 func (y *yamlReader) read(at *field.Path, node *yaml.Node, into reflect.Value) {
 	node = resolved(node)
-	isNull := node.ShortTag() == "!!null"
 	// To Promtail, a stage's name alone sets it.
-	if !y.afford(at, 1+len(node.Value)) || isNull && !(y.promtail && into.Type() == reflect.TypeFor[*v1alpha1.FormatStage]()) {
+	nullCounts := y.promtail && into.Type() == reflect.TypeFor[*v1alpha1.FormatStage]()
+	if !y.afford(at, 1+len(node.Value)) || node.ShortTag() == "!!null" && !nullCounts {
 		return
 	}
 	switch into.Kind() {
