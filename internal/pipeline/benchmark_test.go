@@ -48,7 +48,7 @@ var benchmarks = []struct {
 	{"structuredMetadata", `[structuredMetadata: {pod: ""}]`, []string{textLine}, true},
 	{"tenant", `[tenant: {label: namespace}]`, []string{textLine}, true},
 	{"output", `[output: {source: pod}]`, []string{textLine}, true},
-	{"pack", `[pack: {labels: [pod]}]`, []string{textLine}, true},
+	{"pack", `[pack: {labels: [pod]}]`, []string{textLine}, false},
 	{"drop", `[drop: {expression: '.*healthz.*'}]`, []string{textLine}, false},
 	{"match", `[match: {selector: '{pod=~"w.+"} |= "healthz"', action: drop}]`, []string{textLine}, true},
 	{"limit", `[limit: {rate: 1000, burst: 1000}]`, []string{textLine}, false},
