@@ -89,7 +89,7 @@ func TestScrapeConfigsAndAnnotations(t *testing.T) {
 		m.awaitSoleTarget(job)
 	}
 	for _, name := range []string{"pods", "dns", "services"} {
-		m.awaitSoleTarget("scrapeConfig/"+m.name+"/"+name)
+		m.awaitSoleTarget("scrapeConfig/" + m.name + "/" + name)
 	}
 	awaitSamples(t, fmt.Sprintf(`up{job="kubernetes-pods", namespace=%q, pod="app", app="annotated", node=%q}`, m.name, nodeName))
 
@@ -121,7 +121,7 @@ func TestATenantWithItsOwnStoreScrapesOnlyItsOwnPods(t *testing.T) {
 	metrics.InstanceSelector, metrics.InstanceNamespaceSelector = &metav1.LabelSelector{MatchLabels: tenant.instance.Labels}, &metav1.LabelSelector{}
 	platform.start()
 
-	platform.awaitSoleTarget("scrapeConfig/"+tenant.name+"/pods")
+	platform.awaitSoleTarget("scrapeConfig/" + tenant.name + "/pods")
 	eventually(t, "both jobs are refused their targets", func(c *assert.CollectT) {
 		require.GreaterOrEqual(c, strings.Count(pageOf(c, platform.pod(), "8080", "/api/v1/targets"), "is not that of a running pod"), 2)
 	})
