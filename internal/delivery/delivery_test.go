@@ -17,10 +17,10 @@ func TestRetryAfter(t *testing.T) {
 
 func TestBackoffDoublesWithinItsBounds(t *testing.T) {
 	var backoff Backoff
-	for _, most := range []time.Duration{1, 2, 4, 5, 5} {
+	for _, most := range []time.Duration{1e9, 2e9, 4e9, 5e9, 5e9} {
 		wait := backoff.Next(time.Second, 5*time.Second)
-		require.LessOrEqual(t, wait, most*time.Second)
-		require.GreaterOrEqual(t, wait, max(most*time.Second*3/4, time.Second))
+		require.LessOrEqual(t, wait, most)
+		require.GreaterOrEqual(t, wait, max(most*3/4, time.Second))
 	}
 	require.Positive(t, new(Backoff).Next(0, 0))
 }

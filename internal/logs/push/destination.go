@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	errInvalidTenant  = errors.New("a tenant ID has at most 150 letters, digits and !-_.*'(): and is not . or ..")
+	errInvalidTenant  = errors.New("a tenant ID has at most 150 letters, digits and !-_.*'(): and is not one or two dots")
 	errTooManyTenants = fmt.Errorf("a client has at most %d tenants at a time", delivery.MaxTenants)
 )
 
