@@ -23,6 +23,24 @@ func (s *MetricsInstanceSpec) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// UnmarshalJSON reports a spec that does not fit in Undecodable.
+func (s *LogsInstanceSpec) UnmarshalJSON(data []byte) error {
+	type plain LogsInstanceSpec
+	if err := json.UnmarshalCaseSensitivePreserveInts(data, (*plain)(s)); err != nil {
+		*s = LogsInstanceSpec{Undecodable: undecodable(err)}
+	}
+	return nil
+}
+
+// UnmarshalJSON reports a spec that does not fit in Undecodable.
+func (s *IntegrationSpec) UnmarshalJSON(data []byte) error {
+	type plain IntegrationSpec
+	if err := json.UnmarshalCaseSensitivePreserveInts(data, (*plain)(s)); err != nil {
+		*s = IntegrationSpec{Undecodable: undecodable(err)}
+	}
+	return nil
+}
+
 // UnmarshalJSON also reports unknown fields, as the schema lets them into some of these.
 func (s *PodSettings) UnmarshalJSON(data []byte) error {
 	type plain PodSettings

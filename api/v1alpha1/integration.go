@@ -21,7 +21,7 @@ type Integration struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec   IntegrationSpec `json:"spec,omitempty"`
-	Status Status          `json:"status,omitempty,omitzero"`
+	Status Reports         `json:"status,omitempty,omitzero"`
 }
 
 // IntegrationList is a list of Integration objects.
@@ -51,6 +51,9 @@ type IntegrationSpec struct {
 	Volumes []corev1.Volume `json:"volumes,omitempty"`
 	// Mounts of those volumes.
 	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
+
+	// Undecodable says why the stored spec could not be read, in which case all else is empty.
+	Undecodable string `json:"-"`
 }
 
 // IntegrationType says where an integration runs.

@@ -12,6 +12,9 @@ import (
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Agent,type=string,JSONPath=`.status.agents[0].name`
+// +kubebuilder:printcolumn:name=PodLogs,type=integer,JSONPath=`.status.agents[0].monitors`
+// +kubebuilder:printcolumn:name=Rejected,type=integer,JSONPath=`.status.agents[0].rejectedCount`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type LogsInstance struct {
@@ -19,7 +22,7 @@ type LogsInstance struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec   LogsInstanceSpec `json:"spec,omitempty"`
-	Status Status           `json:"status,omitempty,omitzero"`
+	Status Reports          `json:"status,omitempty,omitzero"`
 }
 
 // LogsInstanceList is a list of LogsInstance objects.
@@ -44,6 +47,9 @@ type LogsInstanceSpec struct {
 	AdditionalScrapeConfigs *corev1.SecretKeySelector `json:"additionalScrapeConfigs,omitempty"`
 	// How log files are found.
 	TargetConfig *LogsTargetConfig `json:"targetConfig,omitempty"`
+
+	// Undecodable says why the stored spec could not be read, in which case all else is empty.
+	Undecodable string `json:"-"`
 }
 
 // LogsTargetConfig says how log files are found.
@@ -95,6 +101,6 @@ type LogsBackoff struct {
 	MinPeriod string `json:"minPeriod,omitempty"`
 	// The longest wait.
 	MaxPeriod string `json:"maxPeriod,omitempty"`
-	// The most attempts.
+	// Has no effect: a push is retried for as long as its lines are kept.
 	MaxRetries int `json:"maxRetries,omitempty"`
 }

@@ -22,8 +22,8 @@ type MetricsInstance struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   MetricsInstanceSpec   `json:"spec,omitempty"`
-	Status MetricsInstanceStatus `json:"status,omitempty,omitzero"`
+	Spec   MetricsInstanceSpec `json:"spec,omitempty"`
+	Status Reports             `json:"status,omitempty,omitzero"`
 }
 
 // MetricsInstanceList is a list of MetricsInstance objects.
@@ -99,24 +99,4 @@ type AnnotationScraping struct {
 	Relabelings []promv1.RelabelConfig `json:"relabelings,omitempty"`
 	// Rules applied to each series.
 	MetricRelabelings []promv1.RelabelConfig `json:"metricRelabelings,omitempty"`
-}
-
-// MetricsInstanceStatus sums up what each agent made of a MetricsInstance.
-type MetricsInstanceStatus struct {
-	Status `json:",inline"`
-	// One report from each agent that selects the instance.
-	// +listType=map
-	// +listMapKey=namespace
-	// +listMapKey=name
-	Agents []AgentReport `json:"agents,omitempty"`
-}
-
-// AgentReport is what one agent made of an instance.
-type AgentReport struct {
-	// The agent's namespace.
-	Namespace string `json:"namespace"`
-	// The agent's name.
-	Name      string `json:"name"`
-	Status    `json:",inline"`
-	Selection `json:",inline"`
 }

@@ -12,6 +12,7 @@ import (
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name=Instance,type=string,JSONPath=`.status.agents[0].instances[0]`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type PodLogs struct {
@@ -19,7 +20,7 @@ type PodLogs struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec   PodLogsSpec `json:"spec,omitempty"`
-	Status Status      `json:"status,omitempty,omitzero"`
+	Status Reports     `json:"status,omitempty,omitzero"`
 }
 
 // PodLogsList is a list of PodLogs objects.

@@ -21,15 +21,23 @@ var GroupVersion = schema.GroupVersion{Group: "monitoring.grafana.com", Version:
 const (
 	GrafanaAgentKind    = "GrafanaAgent"
 	MetricsInstanceKind = "MetricsInstance"
+	LogsInstanceKind    = "LogsInstance"
+	PodLogsKind         = "PodLogs"
+	IntegrationKind     = "Integration"
 )
 
 // AddToScheme registers the kinds of this API.
 func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion, &PodLogs{}, &PodLogsList{})
+	return AddAllButPodLogsToScheme(scheme)
+}
+
+// AddAllButPodLogsToScheme is for clients that read PodLogs into a type of their own.
+func AddAllButPodLogsToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&GrafanaAgent{}, &GrafanaAgentList{},
 		&MetricsInstance{}, &MetricsInstanceList{},
 		&LogsInstance{}, &LogsInstanceList{},
-		&PodLogs{}, &PodLogsList{},
 		&Integration{}, &IntegrationList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

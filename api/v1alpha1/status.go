@@ -33,7 +33,7 @@ type Status struct {
 
 // Selection counts the objects that a parent selects.
 type Selection struct {
-	// How many ServiceMonitors, PodMonitors, Probes and ScrapeConfigs run.
+	// How many ServiceMonitors, PodMonitors, Probes and ScrapeConfigs run, or for logs how many PodLogs.
 	// +optional
 	Monitors int32 `json:"monitors"`
 	// How many selected objects were rejected.
@@ -44,16 +44,16 @@ type Selection struct {
 	Rejected []Rejection `json:"rejected,omitempty"`
 }
 
-// Strays are the monitors that no MetricsInstance selects, in the namespaces that are open to an agent.
+// Strays are the monitors and PodLogs that no instance selects, in the namespaces that are open to an agent.
 type Strays struct {
-	// How many monitors no MetricsInstance selects.
+	// How many monitors and PodLogs no instance selects.
 	UnselectedCount int32 `json:"unselectedCount,omitempty"`
 	// The first 20 of them.
 	// +listType=atomic
 	Unselected []Unselected `json:"unselected,omitempty"`
 }
 
-// Unselected says why no MetricsInstance selects a monitor.
+// Unselected says why no instance selects a monitor or PodLogs.
 type Unselected struct {
 	// The monitor's kind.
 	Kind string `json:"kind"`

@@ -47,7 +47,7 @@ func newFieldsCluster(t *testing.T) *fieldsCluster {
 
 func (c *fieldsCluster) Lookup(translate.Ref) translate.Source { return translate.Source{Data: c.data} }
 func (*fieldsCluster) MaySelectFrom(string) bool               { return true }
-func (*fieldsCluster) Published() *plan.Edition                { return plan.Empty("", plan.Key{}) }
+func (*fieldsCluster) Published() translate.Published          { return plan.Empty("", plan.Key{}) }
 
 func named(namespace, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(namespace + name)}
@@ -60,7 +60,7 @@ func objects(t *testing.T, kind string, spec []byte) (*v1alpha1.GrafanaAgent, hi
 	instance := &v1alpha1.MetricsInstance{ObjectMeta: named("home", "instance"), Spec: parse[v1alpha1.MetricsInstanceSpec](t,
 		`{serviceMonitorNamespaceSelector: {}, `+selectsAll+`}`)}
 	all := hierarchy.Objects{
-		Instances: []*v1alpha1.MetricsInstance{instance}, Monitors: map[string][]*hierarchy.Monitor{},
+		Instances: []v1alpha1.Selectable{instance}, Monitors: map[string][]*hierarchy.Monitor{},
 		NamespaceLabels: map[string]labels.Set{"home": {}, "team": {}},
 	}
 	add := func(kind, namespace, fields string) {
@@ -75,7 +75,7 @@ func objects(t *testing.T, kind string, spec []byte) (*v1alpha1.GrafanaAgent, hi
 		add("ServiceMonitor", "team", `endpoints: [{bearerTokenFile: /open/token}]`)
 	case v1alpha1.MetricsInstanceKind:
 		instance.Spec = parse[v1alpha1.MetricsInstanceSpec](t, string(spec))
-		for _, kind := range hierarchy.MonitorKinds {
+		for _, kind := range hierarchy.Metrics.MonitorKinds() {
 			add(kind.Name, "home", seeds[kind.Name+"Spec"])
 		}
 	default:
@@ -89,7 +89,7 @@ func (c *fieldsCluster) run(t *testing.T, kind string, spec any) (run, messages 
 	encoded, err := json.Marshal(spec)
 	require.NoError(t, err)
 	agent, all := objects(t, kind, encoded)
-	tree, err := hierarchy.Resolve(agent, all)
+	tree, err := hierarchy.Metrics.Resolve(agent, all)
 	require.NoError(t, err)
 	result, err := (&translate.Compiler{Options: translate.Options{TenantFilePaths: []string{"/open"}}}).Compile(tree, c)
 	if err != nil {

@@ -35,6 +35,9 @@ spec:
     - jsonPath: .status.monitors
       name: Monitors
       type: integer
+    - jsonPath: .status.logs.podLogs
+      name: PodLogs
+      type: integer
     - jsonPath: .status.rejectedCount
       name: Rejected
       type: integer
@@ -3820,7 +3823,8 @@ spec:
                               description: The longest wait.
                               type: string
                             maxRetries:
-                              description: The most attempts.
+                              description: 'Has no effect: a push is retried for as
+                                long as its lines are kept.'
                               type: integer
                             minPeriod:
                               description: The first wait.
@@ -8579,9 +8583,43 @@ spec:
                 description: How many MetricsInstances run.
                 format: int32
                 type: integer
+              integrations:
+                description: How many Integrations run.
+                format: int32
+                type: integer
+              logs:
+                description: The state of log collection. Absent while no LogsInstance
+                  is selected.
+                properties:
+                  instances:
+                    description: How many LogsInstances run.
+                    format: int32
+                    type: integer
+                  nodes:
+                    description: How many nodes should have a log collector.
+                    format: int32
+                    type: integer
+                  planRevision:
+                    description: The edition of the log collectors' configuration
+                      that was last published.
+                    type: string
+                  podLogs:
+                    description: How many PodLogs run.
+                    format: int32
+                    type: integer
+                  readyPods:
+                    description: How many of those have a ready one.
+                    format: int32
+                    type: integer
+                required:
+                - instances
+                - nodes
+                - podLogs
+                - readyPods
+                type: object
               monitors:
                 description: How many ServiceMonitors, PodMonitors, Probes and ScrapeConfigs
-                  run.
+                  run, or for logs how many PodLogs.
                 format: int32
                 type: integer
               notes:
@@ -8599,7 +8637,7 @@ spec:
                   Each collector shows the one that it runs.
                 type: string
               readyPods:
-                description: How many collector pods are ready.
+                description: How many pods of metrics collectors are ready.
                 format: int32
                 type: integer
               rejected:
@@ -8654,7 +8692,8 @@ spec:
               unselected:
                 description: The first 20 of them.
                 items:
-                  description: Unselected says why no MetricsInstance selects a monitor.
+                  description: Unselected says why no instance selects a monitor or
+                    PodLogs.
                   properties:
                     kind:
                       description: The monitor's kind.
@@ -8678,7 +8717,7 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               unselectedCount:
-                description: How many monitors no MetricsInstance selects.
+                description: How many monitors and PodLogs no instance selects.
                 format: int32
                 type: integer
             type: object

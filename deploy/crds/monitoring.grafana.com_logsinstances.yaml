@@ -23,6 +23,15 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.agents[0].name
+      name: Agent
+      type: string
+    - jsonPath: .status.agents[0].monitors
+      name: PodLogs
+      type: integer
+    - jsonPath: .status.agents[0].rejectedCount
+      name: Rejected
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -79,7 +88,8 @@ spec:
                           description: The longest wait.
                           type: string
                         maxRetries:
-                          description: The most attempts.
+                          description: 'Has no effect: a push is retried for as long
+                            as its lines are kept.'
                           type: integer
                         minPeriod:
                           description: The first wait.
@@ -682,8 +692,145 @@ spec:
                 type: object
             type: object
           status:
-            description: Status is the part of status that every kind has.
+            description: Reports sums up what each agent made of an object.
             properties:
+              agents:
+                description: One report from each agent that selects the object.
+                items:
+                  description: AgentReport is what one agent made of an object.
+                  properties:
+                    conditions:
+                      description: The state of the object, for kubectl wait.
+                      items:
+                        description: Condition contains details for one aspect of
+                          the current state of this API Resource.
+                        properties:
+                          lastTransitionTime:
+                            description: lastTransitionTime is the last time the condition
+                              transitioned from one status to another.
+                            format: date-time
+                            type: string
+                          message:
+                            description: message is a human readable message indicating
+                              details about the transition.
+                            maxLength: 32768
+                            type: string
+                          observedGeneration:
+                            description: observedGeneration represents the .metadata.generation
+                              that the condition was set based upon.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                          reason:
+                            description: reason contains a programmatic identifier
+                              indicating the reason for the condition's last transition.
+                            maxLength: 1024
+                            minLength: 1
+                            pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                            type: string
+                          status:
+                            description: status of the condition, one of True, False,
+                              Unknown.
+                            enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                            type: string
+                          type:
+                            description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                            maxLength: 316
+                            pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                            type: string
+                        required:
+                        - lastTransitionTime
+                        - message
+                        - reason
+                        - status
+                        - type
+                        type: object
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - type
+                      x-kubernetes-list-type: map
+                    instances:
+                      description: For a PodLogs, the LogsInstances that select it,
+                        as namespace/name.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    monitors:
+                      description: How many ServiceMonitors, PodMonitors, Probes and
+                        ScrapeConfigs run, or for logs how many PodLogs.
+                      format: int32
+                      type: integer
+                    name:
+                      description: The agent's name.
+                      type: string
+                    namespace:
+                      description: The agent's namespace.
+                      type: string
+                    notes:
+                      description: Fields that were set aside or have no effect, and
+                        why.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    observedGeneration:
+                      description: The generation that this status describes.
+                      format: int64
+                      type: integer
+                    rejected:
+                      description: The first 50 of them.
+                      items:
+                        description: Rejection says why a selected object was not
+                          taken as it stands.
+                        properties:
+                          generation:
+                            description: The generation that was rejected.
+                            format: int64
+                            type: integer
+                          kind:
+                            description: The object's kind.
+                            type: string
+                          lastGoodRunning:
+                            description: Whether an earlier version of the object
+                              still runs.
+                            type: boolean
+                          message:
+                            description: The field at fault and the remedy.
+                            type: string
+                          name:
+                            description: The object's name.
+                            type: string
+                          namespace:
+                            description: The object's namespace.
+                            type: string
+                          part:
+                            description: Set if only this part of the object was rejected.
+                            type: string
+                        required:
+                        - kind
+                        - message
+                        - name
+                        - namespace
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    rejectedCount:
+                      description: How many selected objects were rejected.
+                      format: int32
+                      type: integer
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - namespace
+                - name
+                x-kubernetes-list-type: map
               conditions:
                 description: The state of the object, for kubectl wait.
                 items:

@@ -1318,12 +1318,12 @@ spec:
                 type: boolean
             type: object
           status:
-            description: MetricsInstanceStatus sums up what each agent made of a MetricsInstance.
+            description: Reports sums up what each agent made of an object.
             properties:
               agents:
-                description: One report from each agent that selects the instance.
+                description: One report from each agent that selects the object.
                 items:
-                  description: AgentReport is what one agent made of an instance.
+                  description: AgentReport is what one agent made of an object.
                   properties:
                     conditions:
                       description: The state of the object, for kubectl wait.
@@ -1378,9 +1378,16 @@ spec:
                       x-kubernetes-list-map-keys:
                       - type
                       x-kubernetes-list-type: map
+                    instances:
+                      description: For a PodLogs, the LogsInstances that select it,
+                        as namespace/name.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     monitors:
                       description: How many ServiceMonitors, PodMonitors, Probes and
-                        ScrapeConfigs run.
+                        ScrapeConfigs run, or for logs how many PodLogs.
                       format: int32
                       type: integer
                     name:

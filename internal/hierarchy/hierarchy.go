@@ -13,23 +13,25 @@ import (
 
 // Objects is all that an agent could select. Nothing in it is modified.
 type Objects struct {
-	Instances []*v1alpha1.MetricsInstance
+	// Instances may be of any side.
+	Instances []v1alpha1.Selectable
 	// Monitors holds the monitors of each kind.
 	Monitors map[string][]*Monitor
 	// NamespaceLabels holds the labels of each namespace.
 	NamespaceLabels map[string]labels.Set
 }
 
-// Tree is an agent with what it selects.
+// Tree is an agent with what it selects on one side.
 type Tree struct {
+	Side  Side
 	Agent *v1alpha1.GrafanaAgent
 	// Instances are ordered by namespace and name.
 	Instances []Instance
 }
 
-// Instance is a MetricsInstance with what it selects.
+// Instance is a MetricsInstance, LogsInstance or Integration with what it selects.
 type Instance struct {
-	*v1alpha1.MetricsInstance
+	v1alpha1.Selectable
 	Monitors []Selected
 	// Err is set, and Monitors empty, when the instance's selectors are invalid or unreadable.
 	Err error
@@ -52,18 +54,17 @@ type Key struct {
 func (s Selected) Key() Key { return Key{Kind: s.Kind, Namespace: s.Namespace, Name: s.Name} }
 
 // Resolve applies the selectors of an agent and its instances. It fails only on the agent's own.
-func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
+func (s Side) Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
 	if fault := agent.Spec.Undecodable; fault != "" {
 		return nil, errors.New(fault)
 	}
-	metrics := agent.Spec.Metrics
-	selects, err := objects.matcher(agent.Namespace, selectors{"spec.metrics.instance", metrics.InstanceSelector, metrics.InstanceNamespaceSelector})
+	selects, err := objects.matcher(agent.Namespace, s.selectors(&agent.Spec))
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{Agent: agent}
+	tree := &Tree{Side: s, Agent: agent}
 	for _, instance := range objects.sortedInstances() {
-		if selects.matches(instance) {
+		if SideOf(instance) == s && selects.matches(instance) {
 			tree.Instances = append(tree.Instances, objects.instance(instance))
 		}
 	}
@@ -71,24 +72,24 @@ func Resolve(agent *v1alpha1.GrafanaAgent, objects Objects) (*Tree, error) {
 	return tree, nil
 }
 
-func (o Objects) sortedInstances() []*v1alpha1.MetricsInstance {
-	return slices.SortedFunc(slices.Values(o.Instances), func(a, b *v1alpha1.MetricsInstance) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+func (o Objects) sortedInstances() []v1alpha1.Selectable {
+	return slices.SortedFunc(slices.Values(o.Instances), func(a, b v1alpha1.Selectable) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 	})
 }
 
-func (o Objects) instance(from *v1alpha1.MetricsInstance) Instance {
-	if fault := from.Spec.Undecodable; fault != "" {
-		return Instance{MetricsInstance: from, Err: errors.New(fault)}
+func (o Objects) instance(from v1alpha1.Selectable) Instance {
+	if fault := undecodable(from); fault != "" {
+		return Instance{Selectable: from, Err: errors.New(fault)}
 	}
 	matchers := map[string]matcher{}
-	for _, kind := range MonitorKinds {
+	for _, kind := range SideOf(from).MonitorKinds() {
 		var err error
-		if matchers[kind.Name], err = o.matcher(from.Namespace, kind.selectors(&from.Spec)); err != nil {
-			return Instance{MetricsInstance: from, Err: err}
+		if matchers[kind.Name], err = o.matcher(from.GetNamespace(), kind.selectors(from)); err != nil {
+			return Instance{Selectable: from, Err: err}
 		}
 	}
-	return Instance{MetricsInstance: from, matchers: matchers}
+	return Instance{Selectable: from, matchers: matchers}
 }
 
 // Select gives each instance its monitors from among these.
@@ -96,7 +97,7 @@ func (t *Tree) Select(monitors map[string][]*Monitor) {
 	for i := range t.Instances {
 		instance := &t.Instances[i]
 		instance.Monitors = nil
-		for _, kind := range MonitorKinds {
+		for _, kind := range t.Side.MonitorKinds() {
 			for _, monitor := range monitors[kind.Name] {
 				if candidate := (Selected{Kind: kind.Name, Monitor: monitor}); instance.Selects(candidate) {
 					instance.Monitors = append(instance.Monitors, candidate)
@@ -135,12 +136,12 @@ func (i *Instance) Selects(monitor Selected) bool {
 }
 
 // Selects reports whether any of the instance's selectors for the kind is set.
-func Selects(instance *v1alpha1.MetricsInstance, kind string) bool {
+func Selects(instance v1alpha1.Selectable, kind string) bool {
 	monitorKind, _ := KindNamed(kind)
-	return monitorKind.selectors(&instance.Spec).objects != nil
+	return monitorKind.selectors(instance).objects != nil
 }
 
 // CheckSelectors returns the fault in an instance's selectors, if they have one.
-func CheckSelectors(instance *v1alpha1.MetricsInstance) error {
+func CheckSelectors(instance v1alpha1.Selectable) error {
 	return Objects{}.instance(instance).Err
 }

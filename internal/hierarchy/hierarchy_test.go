@@ -46,11 +46,11 @@ func TestSelectors(t *testing.T) {
 			}
 			agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: "home"}}
 			agent.Spec.Metrics = v1alpha1.MetricsSpec{InstanceSelector: test.objects, InstanceNamespaceSelector: test.namespaces}
-			tree, err := hierarchy.Resolve(agent, objects)
+			tree, err := hierarchy.Metrics.Resolve(agent, objects)
 			require.NoError(t, err)
 			var instances []string
 			for _, instance := range tree.Instances {
-				instances = append(instances, instance.Namespace+"/"+instance.Name)
+				instances = append(instances, instance.GetNamespace()+"/"+instance.GetName())
 			}
 			assert.Equal(t, test.want, instances)
 
@@ -61,8 +61,8 @@ func TestSelectors(t *testing.T) {
 				"PodMonitor":     {PodMonitorSelector: test.objects, PodMonitorNamespaceSelector: test.namespaces},
 				"Probe":          {ProbeSelector: test.objects, ProbeNamespaceSelector: test.namespaces},
 			} {
-				objects.Instances[1].Spec = spec
-				tree, err := hierarchy.Resolve(agent, objects)
+				objects.Instances[1].(*v1alpha1.MetricsInstance).Spec = spec
+				tree, err := hierarchy.Metrics.Resolve(agent, objects)
 				require.NoError(t, err)
 				var monitors []string
 				for _, monitor := range tree.Instances[0].Monitors {

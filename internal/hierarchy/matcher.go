@@ -2,6 +2,7 @@ package hierarchy
 
 import (
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,6 +12,13 @@ import (
 type selectors struct {
 	field               string
 	objects, namespaces *metav1.LabelSelector
+}
+
+func (s selectors) fields() (objects, namespaces string) {
+	if strings.HasSuffix(s.field, ".") {
+		return s.field + "selector", s.field + "namespaceSelector"
+	}
+	return s.field + "Selector", s.field + "NamespaceSelector"
 }
 
 // matcher selects nothing without an object selector, and only at home without a namespace selector.
@@ -23,11 +31,12 @@ type matcher struct {
 
 func (o Objects) matcher(home string, s selectors) (m matcher, err error) {
 	m = matcher{field: s.field, home: home, namespaceLabels: o.NamespaceLabels}
+	objectsField, namespacesField := s.fields()
 	if m.objects, err = parseSelector(s.objects); err != nil {
-		return m, fmt.Errorf("%sSelector: %w", s.field, err)
+		return m, fmt.Errorf("%s: %w", objectsField, err)
 	}
 	if m.namespaces, err = parseSelector(s.namespaces); err != nil {
-		return m, fmt.Errorf("%sNamespaceSelector: %w", s.field, err)
+		return m, fmt.Errorf("%s: %w", namespacesField, err)
 	}
 	return m, nil
 }

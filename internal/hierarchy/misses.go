@@ -2,7 +2,7 @@ package hierarchy
 
 import "fmt"
 
-// Instances are MetricsInstances, whichever agents select them.
+// Instances are those of every side, whichever agents select them.
 type Instances []Instance
 
 // AllInstances returns those among the objects, without their monitors.
@@ -19,19 +19,20 @@ func (o Objects) AllInstances() Instances {
 func (all Instances) Miss(monitor Selected) string {
 	var closest *Instance
 	best := -1
+	kind, _ := KindNamed(monitor.Kind)
 	for i := range all {
 		instance := &all[i]
 		if instance.Selects(monitor) {
 			return ""
 		}
-		if score := instance.closeness(monitor); score > best {
+		if score := instance.closeness(monitor); score > best && SideOf(instance.Selectable) == kind.Side {
 			closest, best = instance, score
 		}
 	}
 	if closest == nil {
 		return ""
 	}
-	return fmt.Sprintf("MetricsInstance %s/%s comes closest: %s", closest.Namespace, closest.Name, closest.miss(monitor))
+	return fmt.Sprintf("%s %s/%s comes closest: %s", kind.Side.InstanceKind(), closest.GetNamespace(), closest.GetName(), closest.miss(monitor))
 }
 
 // closeness ranks an instance that looks into the monitor's namespace, for any kind, above one that

@@ -24,7 +24,7 @@ func TestMissNamesTheSelector(t *testing.T) {
 		closest + "NamespaceSelector wants a namespace with the labels pick=yes":                                {PodMonitorSelector: all, PodMonitorNamespaceSelector: picked},
 	} {
 		near := &v1alpha1.MetricsInstance{ObjectMeta: metav1.ObjectMeta{Namespace: "home", Name: "near"}, Spec: spec}
-		objects := hierarchy.Objects{Instances: []*v1alpha1.MetricsInstance{far, near}, NamespaceLabels: map[string]labels.Set{"team": {}}}
+		objects := hierarchy.Objects{Instances: []v1alpha1.Selectable{far, near}, NamespaceLabels: map[string]labels.Set{"team": {}}}
 		assert.Equal(t, want, objects.AllInstances().Miss(monitor))
 	}
 	assert.Empty(t, hierarchy.Objects{}.AllInstances().Miss(monitor))

@@ -35,18 +35,30 @@ func (r *reader) additional(instance *v1alpha1.MetricsInstance, agent *rules) *m
 	return additional
 }
 
-// additionalJobs validates a list of scrape configurations. An opaque variable could hold text, a
-// number or a duration, so the list passes if any such guess makes it.
+// additionalJobs validates a list of scrape configurations.
 func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []string, err error) {
-	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
-		jobs, guessErr := additional.Jobs(r.exampleEnv(guess))
-		if guessErr == nil {
-			for _, job := range jobs {
-				names = append(names, job.Config.JobName)
-			}
-			return names, nil
+	err = r.withAnyGuess(func(env metricsplan.Env) error {
+		jobs, err := additional.Jobs(env)
+		if err != nil {
+			return err
 		}
-		err = cmp.Or(err, guessErr)
+		for _, job := range jobs {
+			names = append(names, job.Config.JobName)
+		}
+		return nil
+	})
+	return names, err
+}
+
+// withAnyGuess validates text that the collector expands whole. An opaque variable could hold text,
+// a number or a duration, so the text passes if any such guess makes it.
+func (r *reader) withAnyGuess(validate func(metricsplan.Env) error) (first error) {
+	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
+		err := validate(r.exampleEnv(guess))
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
 	}
-	return nil, err
+	return first
 }

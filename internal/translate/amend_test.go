@@ -51,8 +51,12 @@ func (s *shared) Lookup(ref translate.Ref) translate.Source {
 }
 
 func (s *shared) resolve() *hierarchy.Tree {
-	tree, err := hierarchy.Resolve(s.agent, hierarchy.Objects{
-		Instances: s.instances, Monitors: map[string][]*hierarchy.Monitor{"ServiceMonitor": slices.Collect(maps.Values(s.monitors))},
+	var instances []v1alpha1.Selectable
+	for _, instance := range s.instances {
+		instances = append(instances, instance)
+	}
+	tree, err := hierarchy.Metrics.Resolve(s.agent, hierarchy.Objects{
+		Instances: instances, Monitors: map[string][]*hierarchy.Monitor{"ServiceMonitor": slices.Collect(maps.Values(s.monitors))},
 	})
 	require.NoError(s, err)
 	return tree

@@ -1,15 +1,17 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
-// Compiler translates one agent, pass after pass. It is not safe for concurrent use.
+// Compiler translates one side of one agent, pass after pass. It is not safe for concurrent use.
 type Compiler struct {
 	Options Options
 	// last is the newest translation, as amended since.
@@ -18,7 +20,9 @@ type Compiler struct {
 
 // pass is one translation of a tree.
 type pass struct {
-	*rules
+	authority
+	dialect dialect
+	side    hierarchy.Side
 	// inputs remembers each answer about consent.
 	inputs *recorder
 	// agentStamp stands for the agent and the Secrets that its rules were made from.
@@ -35,21 +39,26 @@ type pass struct {
 // Compile translates the tree. It fails only on a mistake in the agent itself.
 func (c *Compiler) Compile(tree *hierarchy.Tree, inputs Inputs) (*Result, error) {
 	agentInputs := &recorder{Inputs: inputs}
-	agentReader := newReader(agentInputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
-	rules := agentReader.rules(tree.Agent, c.Options)
-	apiServer := agentReader.apiServer(tree.Agent.Spec.APIServer)
+	under := authority{agent: tree.Agent, options: c.Options}
+	agentReader := under.newReader(agentInputs, tree.Side, tree.Agent.Namespace)
+	destinationsInputs := &recorder{Inputs: inputs}
+	destinationsReader := under.newReader(destinationsInputs, tree.Side, tree.Agent.Namespace)
+	dialect := agentReader.dialect(tree, under, destinationsReader)
+	var apiServer *metricsplan.APIServer
+	if tree.Side != hierarchy.Integrations { // They discover no targets.
+		apiServer = agentReader.apiServer(tree.Agent.Spec.APIServer)
+	}
 	agentStamp := fmt.Sprint(revisionOf(tree.Agent), agentInputs.sources)
-	destinationsReader := newReader(agentInputs, tree.Agent, tree.Agent.Namespace, trust{trusted: true})
-	destinationsReader.destinations(agentDestinations, tree.Agent.Spec.Metrics.RemoteWrite)
 	if err := agentReader.err(); err != nil {
 		return nil, err
 	}
 
 	p := &pass{
-		rules: rules, inputs: &recorder{Inputs: inputs, consentOnly: true}, agentStamp: agentStamp,
+		authority: under, dialect: dialect, side: tree.Side, inputs: &recorder{Inputs: inputs, consentOnly: true}, agentStamp: agentStamp,
 		shared: map[Ref]string{}, users: map[Ref]map[hierarchy.Key]int{},
 	}
 	maps.Copy(p.shared, agentInputs.sources)
+	maps.Copy(p.shared, destinationsInputs.sources)
 	if c.last != nil {
 		p.previous = c.last.memos
 	}
@@ -107,6 +116,25 @@ func (c *Compiler) Uses(ref Ref) bool {
 	}
 	_, shared := c.last.shared[ref]
 	return shared || c.last.users[ref] != nil
+}
+
+// Verdicts returns what each instance that selects the monitor made of it. Where the agent has no
+// consent, it has nothing to say.
+func (c *Compiler) Verdicts(monitor hierarchy.Key) (verdicts []Verdict) {
+	if c.last == nil {
+		return nil
+	}
+	for _, s := range c.last.selections {
+		v := s.verdicts[monitor]
+		if v.outcome == nil {
+			continue
+		}
+		verdicts = append(verdicts, Verdict{
+			UID: v.uid, Generation: v.generation, Instance: s.result.Instance, InstanceRunning: s.result.Running,
+			Running: v.refusal == nil && v.outcome.encoded != nil, Err: cmp.Or(v.refusal, v.outcome.err), Notes: v.outcome.notes,
+		})
+	}
+	return verdicts
 }
 
 // setUnit removes the unit if it is nil.

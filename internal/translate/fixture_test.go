@@ -62,7 +62,7 @@ func (c *cluster) Lookup(ref translate.Ref) translate.Source {
 }
 
 func (c *cluster) MaySelectFrom(namespace string) bool { return namespace != c.closed }
-func (c *cluster) Published() *plan.Edition            { return c.published }
+func (c *cluster) Published() translate.Published      { return c.published }
 
 func metaOf(namespace, name, spec string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
@@ -82,7 +82,7 @@ func (c *cluster) tree(s setup) *hierarchy.Tree {
 	monitor.Spec, err = yaml.YAMLToJSON([]byte("{" + cmp.Or(s.monitor, "endpoints: [{}]") + "}"))
 	require.NoError(c, err)
 
-	selected := hierarchy.Instance{MetricsInstance: instance, Err: hierarchy.CheckSelectors(instance)}
+	selected := hierarchy.Instance{Selectable: instance, Err: hierarchy.CheckSelectors(instance)}
 	if selected.Err == nil {
 		selected.Monitors = []hierarchy.Selected{{Kind: cmp.Or(s.kind, "ServiceMonitor"), Monitor: monitor}}
 	}

@@ -56,16 +56,20 @@ func (r *reader) instance(from *v1alpha1.MetricsInstance, rules *rules) *metrics
 		}
 		instance.Destinations = r.destinations(specPath.Child("remoteWrite"), spec.RemoteWrite)
 	case len(rules.metrics.RemoteWrite) > 0:
-		// These are the agent's own, so its namespace and its trust apply.
-		notes := r.notes
-		r.namespace, r.trust = rules.agent.Namespace, trust{trusted: true}
-		inherited := field.NewPath(fmt.Sprintf("GrafanaAgent %s/%s: %s", rules.agent.Namespace, rules.agent.Name, agentDestinations))
-		instance.Destinations = r.destinations(inherited, rules.metrics.RemoteWrite)
-		r.notes = notes
+		r.inherited(rules.agent, agentDestinations, func(at *field.Path) { instance.Destinations = r.destinations(at, rules.metrics.RemoteWrite) })
 	default:
 		r.note(specPath.Child("remoteWrite"), "is empty, as is the GrafanaAgent's: samples are scraped and sent nowhere")
 	}
 	return instance
+}
+
+// inherited reads a field of the agent, to which its namespace and its trust apply from here on.
+// The notes on it are the agent's.
+func (r *reader) inherited(agent *v1alpha1.GrafanaAgent, at *field.Path, read func(*field.Path)) {
+	notes := r.notes
+	r.namespace, r.trust = agent.Namespace, trust{trusted: true}
+	read(field.NewPath(fmt.Sprintf("GrafanaAgent %s/%s: %s", agent.Namespace, agent.Name, at)))
+	r.notes = notes
 }
 
 func (r *reader) destinations(at *field.Path, from []v1alpha1.RemoteWrite) []metricsplan.Destination {

@@ -52,20 +52,20 @@ func (r *reader) monitor(monitor hierarchy.Selected, agent *rules, within scope)
 	}
 }
 
-func decodeThen[Spec any](r *reader, encoded json.RawMessage, translate func(*Spec) []metricsplan.Job) []metricsplan.Job {
+func decodeThen[Spec, Jobs any](r *reader, encoded json.RawMessage, translate func(*Spec) Jobs) (none Jobs) {
 	if len(encoded) == 0 {
 		r.fail(specPath, "is required")
-		return nil
+		return none
 	}
 	if hugeQuantity.Match(encoded) {
 		r.fail(specPath.Child("nativeHistogramMinBucketFactor"), "is out of range: write a plain number such as 1.1")
-		return nil
+		return none
 	}
 	var spec Spec
 	unknown, err := strictjson.UnmarshalStrict(encoded, &spec, strictjson.DisallowUnknownFields)
 	if err != nil {
 		r.fail(specPath, "a field has the wrong type (%v): correct it", err)
-		return nil
+		return none
 	}
 	for _, err := range unknown {
 		r.note(specPath, fmt.Sprintf("has an %v, which this version of Gleaner does not act on", err))
@@ -153,23 +153,9 @@ func (m monitorReader) scheme(at *field.Path, from *promv1.Scheme) string {
 
 // discovery takes the name of the field under at that says where to look.
 func (m monitorReader) discovery(at *field.Path, whereField string, role metricsplan.Role, selector metav1.LabelSelector, where promv1.NamespaceSelector) *metricsplan.Discovery {
-	_, err := metav1.LabelSelectorAsSelector(&selector)
-	m.check(at.Child("selector"), err)
-
-	discovery := &metricsplan.Discovery{Role: role, Selector: selector, Namespaces: []string{m.namespace}}
+	m.selector(at.Child("selector"), selector)
 	at = at.Child(whereField)
-	switch {
-	case m.agent.metrics.IgnoreNamespaceSelectors:
-	case where.Any:
-		discovery.Namespaces = nil
-	case len(where.MatchNames) > 0:
-		discovery.Namespaces = slices.Compact(slices.Sorted(slices.Values(where.MatchNames)))
-		for _, name := range where.MatchNames {
-			if len(validation.IsDNS1123Label(name)) > 0 {
-				m.fail(at, "%q is not a namespace's name: list each one by name", name)
-			}
-		}
-	}
+	discovery := &metricsplan.Discovery{Role: role, Selector: selector, Namespaces: m.namespaces(at, where, m.agent.metrics.IgnoreNamespaceSelectors)}
 	switch {
 	case slices.Equal(discovery.Namespaces, []string{m.namespace}):
 	case isConfined(m.within.instanceID):
@@ -178,4 +164,25 @@ func (m monitorReader) discovery(at *field.Path, whereField string, role metrics
 		m.needTrust(at, "would let this monitor choose the store's tenant for other namespaces' metrics")
 	}
 	return discovery
+}
+
+func (r *reader) selector(at *field.Path, selector metav1.LabelSelector) {
+	_, err := metav1.LabelSelectorAsSelector(&selector)
+	r.check(at, err)
+}
+
+// namespaces returns nil for all of them.
+func (r *reader) namespaces(at *field.Path, where promv1.NamespaceSelector, ignored bool) []string {
+	switch {
+	case ignored || !where.Any && len(where.MatchNames) == 0:
+		return []string{r.namespace}
+	case where.Any:
+		return nil
+	}
+	for _, name := range where.MatchNames {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			r.fail(at, "%q is not a namespace's name: list each one by name", name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(where.MatchNames)))
 }

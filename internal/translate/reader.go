@@ -14,8 +14,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 // maxFaults is how many of an object's mistakes are named at once.
@@ -27,6 +27,7 @@ type reader struct {
 	namespace string
 	trust     trust
 	agentSpec *v1alpha1.GrafanaAgentSpec
+	side      hierarchy.Side
 	// names is the rule for label names.
 	names model.ValidationScheme
 
@@ -36,8 +37,8 @@ type reader struct {
 	errs    []error
 }
 
-func newReader(inputs Inputs, agent *v1alpha1.GrafanaAgent, namespace string, trust trust) *reader {
-	return &reader{inputs: inputs, agentSpec: &agent.Spec, namespace: namespace, trust: trust, names: model.LegacyValidation}
+func (a authority) newReader(inputs Inputs, side hierarchy.Side, namespace string) *reader {
+	return &reader{inputs: inputs, agentSpec: &a.agent.Spec, side: side, namespace: namespace, trust: a.trust(namespace), names: model.LegacyValidation}
 }
 
 func (r *reader) fail(at *field.Path, format string, args ...any) {
@@ -75,8 +76,8 @@ func (r *reader) err() error {
 	return errors.New(strings.Join(texts, "; "))
 }
 
-func (r *reader) encode(unit *metricsplan.Unit) (json.RawMessage, error) {
-	if err := r.err(); err != nil {
+func (r *reader) encode(unit unit) (json.RawMessage, error) {
+	if err := r.err(); err != nil || unit == nil {
 		return nil, err
 	}
 	encoded, err := json.Marshal(unit)

@@ -3,10 +3,8 @@ package translate
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -33,11 +31,10 @@ var (
 	agentDestinations = metricsPath.Child("remoteWrite")
 )
 
-// rules are the settings of an agent that shape every unit.
+// rules are the settings of an agent that shape every unit of metrics.
 type rules struct {
-	agent   *v1alpha1.GrafanaAgent
+	authority
 	metrics *v1alpha1.MetricsSpec
-	options Options
 
 	timing         metricsplan.Timing
 	externalLabels map[string]string
@@ -47,7 +44,8 @@ type rules struct {
 	restrictions uint64
 }
 
-func (r *reader) rules(agent *v1alpha1.GrafanaAgent, options Options) *rules {
+func (r *reader) rules(under authority) *rules {
+	agent := under.agent
 	metrics := &agent.Spec.Metrics
 	if name := metrics.EnforcedNamespaceLabel; name != "" {
 		r.labelName(metricsPath.Child("enforcedNamespaceLabel"), name)
@@ -59,7 +57,7 @@ func (r *reader) rules(agent *v1alpha1.GrafanaAgent, options Options) *rules {
 	})
 	r.check(metricsPath, err)
 	return &rules{
-		agent: agent, metrics: metrics, options: options,
+		authority: under, metrics: metrics,
 		timing: r.timing(metricsPath.Child("scrapeInterval"), metricsPath.Child("scrapeTimeout"),
 			metrics.ScrapeInterval, metrics.ScrapeTimeout, metricsplan.Timing{Interval: defaultInterval, Timeout: defaultTimeout}),
 		externalLabels: r.externalLabels(agent),
@@ -178,5 +176,5 @@ func (r *rules) policy(object subject, within scope) string {
 		// Annotated pods are tenants, whoever's the instance is.
 		restrictions = append(restrictions, within.routed, within.byNamespace)
 	}
-	return strconv.FormatUint(xxhash.Sum64String(fmt.Sprintln(restrictions...)), 36)
+	return fingerprint(restrictions...)
 }

@@ -11,7 +11,6 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 // translators is how many monitors are translated at once. Most of them wait for Secrets.
@@ -35,31 +34,32 @@ type selection struct {
 
 // verdict is what became of one monitor.
 type verdict struct {
-	uid  types.UID
-	unit string
+	uid        types.UID
+	generation int64
+	unit       string
 	// outcome is nil if the monitor was not read at all. With refusal set it does not run.
 	outcome *memo
 	refusal error
 }
 
 func (p *pass) instance(instance *hierarchy.Instance, result *InstanceResult) *selection {
-	*result = InstanceResult{Instance: instance.MetricsInstance, Needs: map[Need]bool{}}
-	self := subject{kind: v1alpha1.MetricsInstanceKind, Object: instance.MetricsInstance}
+	*result = InstanceResult{Instance: instance.Selectable, Needs: map[Need]bool{}}
+	self := subject{kind: p.side.InstanceKind(), Object: instance.Selectable}
 	s := &selection{
-		pass: p, result: result, name: self.key(), within: scope{instanceID: p.instanceID(instance.MetricsInstance)},
+		pass: p, result: result, name: self.key(), within: p.dialect.scope(instance.Selectable),
 		taken: map[string]bool{}, verdicts: make(map[hierarchy.Key]verdict, len(instance.Monitors)), outOfReach: map[hierarchy.Key]bool{}, needs: map[Need]int{},
 	}
-	if err := p.consent(instance.Namespace); err != nil {
+	if err := p.consent(instance.GetNamespace()); err != nil {
 		result.Unreachable = true
 		result.reject(self, err, false)
 		return s
 	}
 
-	running := s.ownUnit(s.name, self, func(r *reader, unit *metricsplan.Unit) {
+	running := s.ownUnit(s.name, self, func(r *reader, with header) unit {
 		if instance.Err != nil {
 			r.errs = append(r.errs, instance.Err)
 		}
-		unit.Instance = r.instance(instance.MetricsInstance, p.rules)
+		return p.dialect.instance(r, instance.Selectable, s.within, with)
 	})
 	result.Running, s.within = running.encoded != nil, cmp.Or(running.scope, s.within)
 	s.ownJobs(self)
@@ -80,24 +80,18 @@ func (p *pass) instance(instance *hierarchy.Instance, result *InstanceResult) *s
 
 // ownJobs translates the parts of an instance that are jobs.
 func (s *selection) ownJobs(self subject) {
-	instance := s.result.Instance
-	if instance.Spec.AnnotationScraping != nil {
-		self.part = "its annotationScraping"
-		s.ownUnit("annotations/"+s.name, self, func(r *reader, unit *metricsplan.Unit) { r.annotations(instance, s.rules, s.within, unit) })
-	}
-	if instance.Spec.AdditionalScrapeConfigs != nil {
-		self.part = "its additionalScrapeConfigs"
-		outcome := s.ownUnit("additional/"+s.name, self, func(r *reader, unit *metricsplan.Unit) {
-			unit.Additional = r.additional(instance, s.rules)
-		})
-		for _, job := range outcome.jobs {
-			s.taken[job] = true
+	for _, part := range s.dialect.parts(s.result.Instance, s.within) {
+		self.part = "its " + part.field
+		if outcome := s.ownUnit(part.prefix+s.name, self, part.fill); part.field == additionalField {
+			for _, job := range outcome.jobs {
+				s.taken[job] = true
+			}
 		}
 	}
 }
 
 // ownUnit translates and includes the instance, or a part of it.
-func (s *selection) ownUnit(name string, self subject, fill func(*reader, *metricsplan.Unit)) *memo {
+func (s *selection) ownUnit(name string, self subject, fill fillFunc) *memo {
 	outcome := s.translate(name, self, s.within, fill)
 	s.memos[name] = outcome
 	maps.Copy(s.shared, outcome.sources)
@@ -106,12 +100,12 @@ func (s *selection) ownUnit(name string, self subject, fill func(*reader, *metri
 }
 
 func (s *selection) isOutOfReach(namespace string) bool {
-	return isConfined(s.within.instanceID) && namespace != s.result.Instance.Namespace
+	return isConfined(s.within.instanceID) && namespace != s.result.Instance.GetNamespace()
 }
 
 // amend reports false if the change reaches beyond the monitors.
 func (s *selection) amend(instance *hierarchy.Instance, monitors map[hierarchy.Key]*hierarchy.Monitor) bool {
-	s.result.Instance = instance.MetricsInstance // Its status may be newer.
+	s.result.Instance = instance.Selectable // Its status may be newer.
 	if s.result.Unreachable {
 		return true
 	}
@@ -169,12 +163,12 @@ func (s *selection) admit(monitors []hierarchy.Selected) {
 // judge changes nothing, so that several may run at once.
 func (s *selection) judge(monitor hierarchy.Selected) verdict {
 	self := subject{kind: monitor.Kind, Object: monitor.Monitor}
-	v := verdict{uid: monitor.UID, unit: self.key() + "@" + s.name}
+	v := verdict{uid: monitor.UID, generation: monitor.Generation, unit: self.key() + "@" + s.name}
 	if v.refusal = s.consent(monitor.Namespace); v.refusal != nil {
 		return v
 	}
-	v.outcome = s.translate(v.unit, self, s.within, func(r *reader, unit *metricsplan.Unit) {
-		unit.Jobs = r.monitor(monitor, s.rules, s.within)
+	v.outcome = s.translate(v.unit, self, s.within, func(r *reader, with header) unit {
+		return s.dialect.monitor(r, monitor, s.within, with)
 	})
 	if i := slices.IndexFunc(v.outcome.jobs, func(job string) bool { return s.taken[job] }); i >= 0 {
 		v.refusal = fmt.Errorf("its job %s is also in the instance's additionalScrapeConfigs: remove one", v.outcome.jobs[i])
@@ -216,7 +210,7 @@ func (s *selection) keepMonitors() {
 		if !ok || s.consent(monitor.GetNamespace()) != nil {
 			continue
 		}
-		if unit, err := metricsplan.Decode(encoded); err == nil && unit.InstanceID == s.within.instanceID && unit.Policy == s.policy(monitor, s.within) {
+		if last, ok := s.summarise(encoded); ok && last.instanceID == s.within.instanceID && last.policy == s.dialect.policy(monitor, s.within) {
 			s.setUnit(name, encoded)
 			s.result.Monitors++
 		}
@@ -265,7 +259,7 @@ func count[K comparable](counts map[K]int, key K, delta int) int {
 
 func (s *selection) sort() {
 	slices.SortStableFunc(s.result.Rejected, func(a, b Rejection) int {
-		// "MetricsInstance" sorts before every kind of monitor.
+		// The kind of an instance sorts before those of its monitors.
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	slices.SortStableFunc(s.result.Notes, func(a, b Note) int { return cmp.Compare(a.Subject, b.Subject) })

@@ -5,6 +5,7 @@
 package translate
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 
@@ -32,7 +33,14 @@ type Inputs interface {
 	// with "" in all.
 	MaySelectFrom(namespace string) bool
 	// Published returns the running plan.
-	Published() *plan.Edition
+	Published() Published
+}
+
+// Published is the units that collectors have been given.
+type Published interface {
+	// Unit returns nil if there is none of that name.
+	Unit(name string) json.RawMessage
+	Units() plan.Units
 }
 
 // The kinds of Ref.
@@ -68,14 +76,14 @@ type Result struct {
 	APIServer *metricsplan.APIServer
 	// Notes are about the agent itself.
 	Notes []string
-	// DestinationsErr is a fault in the agent's own remoteWrite. It stops only the instances that inherit it.
+	// DestinationsErr is a fault in the agent's own remoteWrite or clients. It stops only the instances that inherit them.
 	DestinationsErr error
 	Instances       []InstanceResult
 }
 
 // InstanceResult says what became of an instance and the monitors that it selects.
 type InstanceResult struct {
-	Instance *v1alpha1.MetricsInstance
+	Instance v1alpha1.Selectable
 	// Unreachable is set when the agent may not select from the instance's namespace.
 	Unreachable bool
 	// Running is set when this version of the instance, or an earlier one, is in the plan.
@@ -95,6 +103,18 @@ type Rejection struct {
 	UID types.UID
 }
 
+// Verdict is what one instance made of one version of a monitor.
+type Verdict struct {
+	UID        types.UID
+	Generation int64
+	Instance   v1alpha1.Selectable
+	// Running is set when this version, or with Err an earlier one, is in the plan. That has no
+	// effect without InstanceRunning.
+	Running, InstanceRunning bool
+	Err                      error
+	Notes                    []string
+}
+
 // Note names a field that was set aside or has no effect.
 type Note struct {
 	// UID and Subject are those of the object that has the field.
@@ -102,6 +122,9 @@ type Note struct {
 	Subject string
 	Text    string
 }
+
+// RoleEvents is the Need of what watches Kubernetes Events.
+const RoleEvents metricsplan.Role = "events"
 
 // Need is a kind of discovery in one namespace, or in all when that is empty.
 type Need struct {
@@ -130,3 +153,12 @@ func newSource(version string, binary map[string][]byte, text map[string]string)
 	}
 	return source
 }
+
+// Unpublished is units that stand in for a plan.
+type Unpublished plan.Units
+
+// Unit returns one of them, or nil.
+func (u Unpublished) Unit(name string) json.RawMessage { return u[name] }
+
+// Units returns them all.
+func (u Unpublished) Units() plan.Units { return plan.Units(u) }

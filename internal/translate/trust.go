@@ -25,7 +25,13 @@ type trust struct {
 	denyFiles bool
 }
 
-func (r *rules) trust(namespace string) trust {
+// authority decides whom an agent trusts.
+type authority struct {
+	agent   *v1alpha1.GrafanaAgent
+	options Options
+}
+
+func (r authority) trust(namespace string) trust {
 	return trust{
 		trusted: namespace == r.agent.Namespace ||
 			slices.Contains(r.agent.Spec.TrustedNamespaces, namespace) || slices.Contains(r.options.TrustedNamespaces, namespace),
@@ -49,6 +55,8 @@ type scope struct {
 	// routed is set if a series' labels choose its tenant in a store, and byNamespace if the
 	// namespace label does.
 	routed, byNamespace bool
+	// duplicateOf names the Integration beside which this one may not run.
+	duplicateOf string
 }
 
 func scopeOf(unit *metricsplan.Unit) scope {
@@ -65,15 +73,18 @@ const confinedSuffix = " (confined)"
 // instanceID tells a tenant's instance with destinations of its own from one without. Jobs and
 // queued samples belong to an ID, so none gathered under the wider rights can reach those
 // destinations, in whatever order a collector learns of the change.
-func (r *rules) instanceID(instance *v1alpha1.MetricsInstance) string {
-	id := instance.Namespace + "/" + instance.Name
-	if len(instance.Spec.RemoteWrite) > 0 && !r.trust(instance.Namespace).trusted {
+func (r authority) instanceID(instance v1alpha1.Selectable, ownDestinations bool) string {
+	id := instance.GetNamespace() + "/" + instance.GetName()
+	if ownDestinations && !r.trust(instance.GetNamespace()).trusted {
 		id += confinedSuffix
 	}
 	return id
 }
 
 func isConfined(instanceID string) bool { return strings.HasSuffix(instanceID, confinedSuffix) }
+
+// destinationsField is where an instance names destinations of its own.
+var destinationsField = map[hierarchy.Side]string{hierarchy.Metrics: "remoteWrite", hierarchy.Logs: "clients"}
 
 // withinReach leaves out the monitors that a confined instance may not have. The fault is the
 // instance's, so their owners are not told.
@@ -84,7 +95,8 @@ func withinReach(result *InstanceResult, self subject, within scope, monitors []
 	}
 	self.part = "its selection in other namespaces"
 	result.reject(self, fmt.Errorf(
-		"spec.remoteWrite: an untrusted instance that has one may select only in its own namespace: narrow its namespace selectors, or %s", trustRemedy), false)
+		"spec.%s: an untrusted instance that has one may select only in its own namespace: narrow its namespace selectors, or %s",
+		destinationsField[hierarchy.SideOf(result.Instance)], trustRemedy), false)
 	return slices.DeleteFunc(slices.Clone(monitors), foreign)
 }
 

@@ -30,7 +30,7 @@ func (r *reader) variable(name string) variable {
 	}
 	// Kubernetes adds the addresses of Services.
 	opaque := strings.HasSuffix(name, "_SERVICE_HOST") || strings.Contains(name, "_SERVICE_PORT")
-	for _, container := range workload.Containers(r.agentSpec, r.agentSpec.Metrics.Pod) {
+	for _, container := range workload.Containers(r.agentSpec, r.side.PodSettings(r.agentSpec)) {
 		if container.Name != workload.ContainerName {
 			continue
 		}

@@ -12,18 +12,30 @@ import (
 	"gleaner.dev/gleaner/internal/plan"
 )
 
-// PlanObjects builds the objects that bring an agent's plan to its collectors.
+// PlanObjects builds the objects that bring a workload's plan to its collectors.
 type PlanObjects struct {
 	builder
+	workload string
+	labels   map[string]string
 }
 
-// ForPlan returns the builder of an agent's plan objects.
-func ForPlan(agent *v1alpha1.GrafanaAgent, options Options) *PlanObjects {
-	return &PlanObjects{builder{agent: agent, options: options}}
+// MetricsPlan returns the builder for the plan that all shards share.
+func MetricsPlan(agent *v1alpha1.GrafanaAgent, options Options) *PlanObjects {
+	return &PlanObjects{builder{agent: agent, options: options}, agent.Name, map[string]string{TypeLabel: MetricsType}}
+}
+
+// LogsPlan returns the builder for the plan of the log collectors.
+func LogsPlan(agent *v1alpha1.GrafanaAgent, options Options) *PlanObjects {
+	return &PlanObjects{builder{agent: agent, options: options}, LogsName(agent), map[string]string{TypeLabel: LogsType}}
+}
+
+// IntegrationPlan returns the builder for the plan of the workload with that IntegrationName.
+func IntegrationPlan(agent *v1alpha1.GrafanaAgent, options Options, name string) *PlanObjects {
+	return &PlanObjects{builder{agent: agent, options: options}, name, integrationLabels(name)}
 }
 
 // Name is the plan's name.
-func (p *PlanObjects) Name() plan.Name { return plan.NameFor(p.agent.Name) }
+func (p *PlanObjects) Name() plan.Name { return plan.NameFor(p.workload) }
 
 // KeySecret holds the key that collectors mount.
 func (p *PlanObjects) KeySecret(key plan.Key) *corev1.Secret {
@@ -64,7 +76,7 @@ func (p *PlanObjects) RoleBinding(accounts []string) *rbacv1.RoleBinding {
 }
 
 func (p *PlanObjects) planMeta(name string) metav1.ObjectMeta {
-	return p.meta(name, map[string]string{TypeLabel: MetricsType})
+	return p.meta(name, p.labels)
 }
 
 // ServiceAccount is the account that a serviceAccountName field stands for.

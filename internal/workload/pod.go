@@ -41,7 +41,11 @@ type program struct {
 	args []string
 	env  []corev1.EnvVar
 	plan plan.Name
-	// volumes and mounts are the program's own. One of the mounts is at dataFolder.
+	// storagePath is where it keeps its state. Default: dataFolder.
+	storagePath string
+	// secure, if set, adjusts the pod before the restricted level's settings are filled in.
+	secure func(*corev1.PodSpec)
+	// volumes and mounts are the program's own. One of the mounts holds storagePath.
 	volumes []corev1.Volume
 	mounts  []corev1.VolumeMount
 }
@@ -73,7 +77,13 @@ func (b *builder) podTemplate(selector map[string]string, run program) (corev1.P
 		},
 	}
 	template = *template.DeepCopy()
-	b.restrict(&template.Spec)
+	pod := &template.Spec
+	pod.SecurityContext = cmp.Or(pod.SecurityContext, &corev1.PodSecurityContext{})
+	pod.Containers[0].SecurityContext = cmp.Or(pod.Containers[0].SecurityContext, &corev1.SecurityContext{})
+	if run.secure != nil {
+		run.secure(pod)
+	}
+	b.restrict(pod)
 	for _, list := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
 		for i := range list {
 			list[i].Env = lastOfEach(list[i].Env, envName)
@@ -117,7 +127,7 @@ func (b *builder) collector(run program, mounts []corev1.VolumeMount) corev1.Con
 	args := append([]string{
 		"--plan.secret=" + b.agent.Namespace + "/" + run.plan.Index(),
 		"--plan.key-file=" + path.Join(keyFolder, plan.KeyFile),
-		"--storage.path=" + dataFolder,
+		"--storage.path=" + cmp.Or(run.storagePath, dataFolder),
 		fmt.Sprintf("--web.listen-address=:%d", port),
 		"--log.level=" + cmp.Or(spec.LogLevel, "info"),
 		"--log.format=" + cmp.Or(spec.LogFormat, "logfmt"),

@@ -14,7 +14,6 @@ const imageGroup = 65532
 // restrict fills in what the restricted Pod Security level asks for, wherever the user left it open.
 // It does so on the collector's container, so that other containers run as they were written.
 func (b *builder) restrict(pod *corev1.PodSpec) {
-	pod.SecurityContext = cmp.Or(pod.SecurityContext, &corev1.PodSecurityContext{})
 	shared := pod.SecurityContext
 	if shared.FSGroup == nil && !b.options.PlatformAssignsGroup {
 		// The Grafana Agent ran as root. This opens its volumes to any user.
@@ -22,9 +21,7 @@ func (b *builder) restrict(pod *corev1.PodSpec) {
 		shared.FSGroupChangePolicy = cmp.Or(shared.FSGroupChangePolicy, new(corev1.FSGroupChangeOnRootMismatch))
 	}
 
-	collector := &pod.Containers[0]
-	collector.SecurityContext = cmp.Or(collector.SecurityContext, &corev1.SecurityContext{})
-	own := collector.SecurityContext
+	own := pod.Containers[0].SecurityContext
 	own.ReadOnlyRootFilesystem = cmp.Or(own.ReadOnlyRootFilesystem, new(true))
 	if user := cmp.Or(own.RunAsUser, shared.RunAsUser); ptr.Deref(user, 1) != 0 && shared.RunAsNonRoot == nil {
 		own.RunAsNonRoot = cmp.Or(own.RunAsNonRoot, new(true))
@@ -39,5 +36,22 @@ func (b *builder) restrict(pod *corev1.PodSpec) {
 	own.AllowPrivilegeEscalation = cmp.Or(own.AllowPrivilegeEscalation, new(false))
 	if !slices.Contains(own.Capabilities.Drop, "ALL") {
 		own.Capabilities.Drop = append(own.Capabilities.Drop, "ALL")
+	}
+}
+
+// choosesUser reports whether settings name the collector's user, or forbid root. With ownOnly it
+// passes over those that are for all of the agent's pods.
+func (b *builder) choosesUser(pod *corev1.PodSpec, ownOnly bool) bool {
+	shared, own := pod.SecurityContext, pod.Containers[0].SecurityContext
+	return (b.pod.own["securityContext"] || !ownOnly) && (shared.RunAsUser != nil || ptr.Deref(shared.RunAsNonRoot, false)) ||
+		(b.pod.own["containers"] || !ownOnly) && (own.RunAsUser != nil || ptr.Deref(own.RunAsNonRoot, false))
+}
+
+// asRoot makes the collector the owner of root's files. It gains no capability.
+func asRoot(pod *corev1.PodSpec) {
+	own := pod.Containers[0].SecurityContext
+	own.RunAsUser, own.RunAsNonRoot = new(int64(0)), new(false)
+	if pod.SecurityContext.RunAsGroup == nil {
+		own.RunAsGroup = cmp.Or(own.RunAsGroup, new(int64(0)))
 	}
 }

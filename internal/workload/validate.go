@@ -14,11 +14,9 @@ import (
 // maxWorkloadName leaves room for the hash that a StatefulSet adds to its name in a pod label.
 const maxWorkloadName = 52
 
-func (b *builder) validate(longestName string) error {
+func (b *builder) validate() error {
 	spec := &b.agent.Spec
 	switch {
-	case len(longestName) > maxWorkloadName:
-		return fmt.Errorf("metadata.name: StatefulSet %s would have more than %d characters: shorten the name", longestName, maxWorkloadName)
 	case strings.Contains(b.agent.Name, "."):
 		return errors.New("metadata.name: a Service is named after it, which allows no dots: use dashes")
 	case !slices.Contains([]string{"debug", "info", "warn", "error"}, strings.ToLower(cmp.Or(spec.LogLevel, "info"))):

@@ -25,8 +25,12 @@ const (
 	// AgentLabel holds the name of the agent, on all of them.
 	AgentLabel = "operator.agent.grafana.com/name"
 	// TypeLabel says what an object is for, such as MetricsType.
-	TypeLabel   = "operator.agent.grafana.com/type"
-	MetricsType = "metrics"
+	TypeLabel        = "operator.agent.grafana.com/type"
+	MetricsType      = "metrics"
+	LogsType         = "logs"
+	IntegrationsType = "integrations"
+	// IntegrationLabel holds the name of the workload, on the objects that run one Integration.
+	IntegrationLabel = "gleaner.dev/integration"
 
 	shardLabel     = "operator.agent.grafana.com/shard"
 	nameLabel      = "app.kubernetes.io/name"
@@ -52,6 +56,8 @@ type Options struct {
 	Labels map[string]string
 	// PlatformAssignsGroup leaves fsGroup unset, for platforms that choose it and refuse any other.
 	PlatformAssignsGroup bool
+	// ForbidsRoot is set for a namespace that admits no pod which runs as root.
+	ForbidsRoot bool
 	// HandOverNotice is the time that collectors get to learn of each step of a hand-over. Zero is the default.
 	HandOverNotice time.Duration
 }
@@ -90,21 +96,29 @@ func (b *builder) note(format string, args ...any) {
 	}
 }
 
-// BuildMetrics fails on mistakes that can be seen without an API server.
-func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, error) {
+func newBuilder(agent *v1alpha1.GrafanaAgent, options Options, path string, own *v1alpha1.PodSettings) (*builder, error) {
 	b := &builder{agent: agent.DeepCopy(), options: options}
 	var err error
-	if b.pod, err = mergePodSettings(&b.agent.Spec, "spec.metrics.pod", b.agent.Spec.Metrics.Pod); err != nil {
+	if b.pod, err = mergePodSettings(&b.agent.Spec, path, own.DeepCopy()); err != nil {
+		return nil, err
+	}
+	return b, b.validate()
+}
+
+// BuildMetrics fails on mistakes that can be seen without an API server.
+func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, error) {
+	b, err := newBuilder(agent, options, "spec.metrics.pod", agent.Spec.Metrics.Pod)
+	if err != nil {
 		return nil, err
 	}
 	shards := ShardCount(agent)
 	if shards > maxShards {
 		return nil, fmt.Errorf("spec.metrics.shards: must be at most %d", maxShards)
 	}
-	if err := b.validate(ShardName(agent, shards-1)); err != nil {
-		return nil, err
+	if name := ShardName(agent, shards-1); len(name) > maxWorkloadName {
+		return nil, fmt.Errorf("metadata.name: StatefulSet %s would have more than %d characters: shorten the name", name, maxWorkloadName)
 	}
-	b.noteUnsupported()
+	b.noteIdleSettings()
 	metrics := &Metrics{Service: b.service(), builder: b}
 	for shard := range shards {
 		set, err := b.statefulSet(shard)
@@ -117,18 +131,13 @@ func BuildMetrics(agent *v1alpha1.GrafanaAgent, options Options) (*Metrics, erro
 	return metrics, nil
 }
 
-func (b *builder) noteUnsupported() {
+// noteIdleSettings also finds the mistakes in pod settings that no workload uses yet.
+func (b *builder) noteIdleSettings() {
 	spec := &b.agent.Spec
-	if spec.Logs.InstanceSelector != nil || spec.Logs.Pod != nil {
-		b.note("spec.logs has no effect: this version of Gleaner collects no logs")
-	}
-	if spec.Integrations.Selector != nil || spec.Integrations.Pod != nil {
-		b.note("spec.integrations has no effect: this version of Gleaner runs no integrations")
-	}
-	if _, err := mergePodSettings(spec, "spec.logs.pod", spec.Logs.Pod); err != nil {
+	if _, err := mergePodSettings(spec, logsPodPath, spec.Logs.Pod); err != nil {
 		b.note("%v", err)
 	}
-	if _, err := mergePodSettings(spec, "spec.integrations.pod", spec.Integrations.Pod); err != nil {
+	if _, err := mergePodSettings(spec, integrationsPodPath, spec.Integrations.Pod); err != nil {
 		b.note("%v", err)
 	}
 	if shards := ptr.Deref(spec.Metrics.Shards, 1); shards < 1 {
@@ -138,11 +147,7 @@ func (b *builder) noteUnsupported() {
 
 func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
 	name := ShardName(b.agent, shard)
-	selector := labels.Merge(map[string]string{
-		nameLabel: ContainerName, managedByLabel: managedBy,
-		"app.kubernetes.io/instance": b.agent.Name, "grafana-agent": b.agent.Name, AgentLabel: b.agent.Name,
-		TypeLabel: MetricsType, shardLabel: strconv.Itoa(shard),
-	}, b.options.Labels)
+	selector := b.selector(map[string]string{TypeLabel: MetricsType, shardLabel: strconv.Itoa(shard)})
 	storage := b.storage(name)
 	template, err := b.podTemplate(selector, b.metricsProgram(shard, storage))
 	if err != nil {
@@ -150,7 +155,7 @@ func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
 	}
 
 	set := &appsv1.StatefulSet{
-		ObjectMeta: b.meta(name, template.Labels),
+		ObjectMeta: b.workloadMeta(name, &template),
 		Spec: appsv1.StatefulSetSpec{
 			ServiceName:          b.serviceName(),
 			Replicas:             new(max(0, ptr.Deref(b.agent.Spec.Metrics.Replicas, 1))),
@@ -162,13 +167,31 @@ func (b *builder) statefulSet(shard int) (*appsv1.StatefulSet, error) {
 			VolumeClaimTemplates: storage.claims,
 		},
 	}
-	delete(set.Labels, versionLabel)
-	set.Annotations = maps.Clone(b.agent.Annotations)
-	maps.DeleteFunc(set.Annotations, func(name, _ string) bool { return strings.HasPrefix(name, "kubectl.kubernetes.io/") })
 	if err := b.validatePod(&set.Spec.Template.Spec, storage.claims); err != nil {
 		return nil, err
 	}
 	return set, nil
+}
+
+func (b *builder) selector(own map[string]string) map[string]string {
+	shared := map[string]string{
+		nameLabel: ContainerName, managedByLabel: managedBy,
+		"app.kubernetes.io/instance": b.agent.Name, "grafana-agent": b.agent.Name, AgentLabel: b.agent.Name,
+	}
+	return labels.Merge(labels.Merge(shared, own), b.options.Labels)
+}
+
+func (b *builder) workloadMeta(name string, template *corev1.PodTemplateSpec) metav1.ObjectMeta {
+	meta := b.meta(name, template.Labels)
+	delete(meta.Labels, versionLabel)
+	meta.Annotations = maps.Clone(b.agent.Annotations)
+	maps.DeleteFunc(meta.Annotations, func(name, _ string) bool { return strings.HasPrefix(name, "kubectl.kubernetes.io/") })
+	return meta
+}
+
+// Service is the one that selects all of an agent's pods.
+func Service(agent *v1alpha1.GrafanaAgent, options Options) *corev1.Service {
+	return (&builder{agent: agent, options: options}).service()
 }
 
 func (b *builder) serviceName() string { return b.agent.Name + "-operated" }

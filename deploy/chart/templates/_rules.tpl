@@ -1,10 +1,10 @@
 {{/* In every watched namespace. */}}
 {{- define "gleaner.rules.agents" }}
 - apiGroups: [monitoring.grafana.com]
-  resources: [grafanaagents, metricsinstances]
+  resources: [grafanaagents, metricsinstances, logsinstances, podlogs, integrations]
   verbs: [get, list, watch]
 - apiGroups: [monitoring.grafana.com]
-  resources: [grafanaagents/status, metricsinstances/status]
+  resources: [grafanaagents/status, metricsinstances/status, logsinstances/status, podlogs/status, integrations/status]
   verbs: [patch]
 # Some clusters ask this of whoever sets a blocking owner reference.
 - apiGroups: [monitoring.grafana.com]
@@ -20,7 +20,7 @@
   resources: [secrets, services]
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [apps]
-  resources: [statefulsets]
+  resources: [statefulsets, daemonsets, deployments]
   verbs: [get, list, watch, create, patch, delete]
 # To grow the claims that a StatefulSet made.
 - apiGroups: [""]
@@ -55,6 +55,10 @@
   verbs: [create]
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles, clusterrolebindings]
+  verbs: [list, watch]
+# To name the nodes that have no log collector. Only their metadata is read.
+- apiGroups: [""]
+  resources: [nodes]
   verbs: [list, watch]
 # To see that new claims can get a volume before running pods are given up for them.
 - apiGroups: [storage.k8s.io]

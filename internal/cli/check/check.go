@@ -36,6 +36,8 @@ type checker struct {
 	agents    []*v1alpha1.GrafanaAgent
 	objects   hierarchy.Objects
 	sources   map[translate.Ref]translate.Source
+	// logs holds the units of the agent at hand, to which its Integrations send.
+	logs translate.Unpublished
 }
 
 // Paths checks files, folders and, for "-", stdin. It fails only if one cannot be read.
@@ -112,19 +114,23 @@ func (c *checker) addOurs(m *manifest, definition *crd) error {
 	c.manifests[uid] = m
 	c.addNamespace(m.object.GetNamespace(), nil)
 
-	switch kind := definition.kind; {
-	case kind.Kind == v1alpha1.GrafanaAgentKind:
+	kind := definition.kind.Kind
+	switch _, isMonitor := hierarchy.KindNamed(kind); {
+	case kind == v1alpha1.GrafanaAgentKind:
 		return appendDecoded(&c.agents, m)
-	case kind.Kind == v1alpha1.MetricsInstanceKind:
-		return appendDecoded(&c.objects.Instances, m)
-	case kind.Group == promv1.SchemeGroupVersion.Group:
-		monitors := c.objects.Monitors[kind.Kind]
+	case isMonitor:
+		monitors := c.objects.Monitors[kind]
 		err := appendDecoded(&monitors, m)
-		c.objects.Monitors[kind.Kind] = monitors
+		c.objects.Monitors[kind] = monitors
 		return err
 	default:
-		c.report.note(m, "only its schema was checked: this version of Gleaner stores it and does not run it")
-		return nil
+		side := slices.IndexFunc(hierarchy.Sides, func(side hierarchy.Side) bool { return side.InstanceKind() == kind })
+		instance := hierarchy.Sides[side].NewInstance()
+		err := decodeInto(instance, m)
+		if err == nil {
+			c.objects.Instances = append(c.objects.Instances, instance)
+		}
+		return err
 	}
 }
 
@@ -151,12 +157,16 @@ func (c *checker) addNamespace(name string, set labels.Set) {
 }
 
 func decode[T any](m *manifest) (*T, error) {
-	var object T
+	object := new(T)
+	return object, decodeInto(object, m)
+}
+
+func decodeInto(object any, m *manifest) error {
 	encoded, err := json.Marshal(m.object.Object)
-	if err == nil {
-		err = json.Unmarshal(encoded, &object)
+	if err != nil {
+		return err
 	}
-	return &object, err
+	return json.Unmarshal(encoded, object)
 }
 
 func appendDecoded[T any](list *[]*T, m *manifest) error {

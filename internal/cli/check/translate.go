@@ -6,22 +6,51 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
-	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
+
+var workloadOptions = workload.Options{Image: workload.DefaultImage}
 
 // translateAll judges each object under the agents that select it, or else under a stand-in.
 func (c *checker) translateAll() {
 	judged := map[types.UID]bool{}
 	for _, agent := range c.agents {
-		m := c.manifests[agent.UID]
-		if metrics, err := workload.BuildMetrics(agent, workload.Options{Image: workload.DefaultImage}); err != nil {
+		c.translateAgent(agent, judged)
+	}
+	for _, instance := range c.objects.Instances {
+		if !judged[instance.GetUID()] {
+			c.translateAlone(hierarchy.Instance{Selectable: instance, Err: hierarchy.CheckSelectors(instance)}, judged)
+		}
+	}
+	for _, kind := range hierarchy.MonitorKinds {
+		for _, monitor := range c.objects.Monitors[kind.Name] {
+			if !judged[monitor.UID] {
+				parent := kind.Side.NewInstance()
+				parent.SetNamespace(monitor.Namespace)
+				c.translateAlone(hierarchy.Instance{Selectable: parent, Monitors: []hierarchy.Selected{{Kind: kind.Name, Monitor: monitor}}}, judged)
+			}
+		}
+	}
+}
+
+func (c *checker) translateAgent(agent *v1alpha1.GrafanaAgent, judged map[types.UID]bool) {
+	m := c.manifests[agent.UID]
+	if metrics, err := workload.BuildMetrics(agent, workloadOptions); err != nil {
+		c.report.fail(m, err.Error())
+	} else if hierarchy.Metrics.IsAskedFor(agent) || !hierarchy.Logs.IsAskedFor(agent) {
+		c.report.note(m, metrics.Notes...)
+	}
+	if hierarchy.Logs.IsAskedFor(agent) {
+		if logs, err := workload.BuildLogs(agent, workloadOptions); err != nil {
 			c.report.fail(m, err.Error())
 		} else {
-			c.report.note(m, metrics.Notes...)
+			c.report.note(m, logs.Notes...)
 		}
-		tree, err := hierarchy.Resolve(agent, c.objects)
+	}
+	c.logs = nil
+	for _, side := range hierarchy.Sides {
+		tree, err := side.Resolve(agent, c.objects)
 		if err == nil {
 			err = c.translate(tree, judged)
 		}
@@ -29,27 +58,35 @@ func (c *checker) translateAll() {
 			c.report.fail(m, err.Error())
 		}
 	}
-
-	for _, instance := range c.objects.Instances {
-		if !judged[instance.UID] {
-			c.translateAlone(instance.Namespace, hierarchy.Instance{MetricsInstance: instance, Err: hierarchy.CheckSelectors(instance)}, judged)
-		}
-	}
-	for kind, monitors := range c.objects.Monitors {
-		for _, monitor := range monitors {
-			if !judged[monitor.UID] {
-				parent := &v1alpha1.MetricsInstance{ObjectMeta: metav1.ObjectMeta{Namespace: monitor.Namespace}}
-				c.translateAlone(monitor.Namespace, hierarchy.Instance{MetricsInstance: parent, Monitors: []hierarchy.Selected{{Kind: kind, Monitor: monitor}}}, judged)
-			}
-		}
-	}
 }
 
 // translateAlone assumes the most lenient agent, so that only an object's own mistakes show.
-func (c *checker) translateAlone(namespace string, instance hierarchy.Instance, judged map[types.UID]bool) {
-	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}}
-	agent.Spec.Metrics = v1alpha1.MetricsSpec{ScrapeInterval: "1y", RemoteWrite: []v1alpha1.RemoteWrite{{URL: "http://example.invalid"}}}
-	_ = c.translate(&hierarchy.Tree{Agent: agent, Instances: []hierarchy.Instance{instance}}, judged) // That agent is valid.
+func (c *checker) translateAlone(instance hierarchy.Instance, judged map[types.UID]bool) {
+	const somewhere = "http://example.invalid"
+	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: instance.GetNamespace()}}
+	agent.Spec.Metrics = v1alpha1.MetricsSpec{ScrapeInterval: "1y", RemoteWrite: []v1alpha1.RemoteWrite{{URL: somewhere}}}
+	agent.Spec.Logs.Clients = []v1alpha1.LogsClient{{URL: somewhere}}
+	c.logs = nil
+	_ = c.translate(&hierarchy.Tree{Side: hierarchy.SideOf(instance.Selectable), Agent: agent, Instances: []hierarchy.Instance{instance}}, judged) // That agent is valid.
+}
+
+// connect checks an Integration's pod, and the instance that it sends to. That may be outside the input.
+func (c *checker) connect(agent *v1alpha1.GrafanaAgent, result *translate.Result, instance translate.InstanceResult) {
+	if !instance.Running {
+		return
+	}
+	m, connection := c.manifests[instance.Instance.GetUID()], result.Connect(instance, c.logs)
+	switch {
+	case connection.Reason == translate.ReasonUntrustedInstance:
+		c.report.fail(m, connection.Message)
+	case connection.Units == nil && agent.UID != "":
+		c.report.note(m, connection.Message)
+	}
+	if built, err := workload.BuildEventHandler(agent, workloadOptions, instance.Instance.(*v1alpha1.Integration), connection.CachePath); err != nil {
+		c.report.fail(m, err.Error())
+	} else {
+		c.report.note(m, built.Notes...)
+	}
 }
 
 func (c *checker) translate(tree *hierarchy.Tree, judged map[types.UID]bool) error {
@@ -57,9 +94,15 @@ func (c *checker) translate(tree *hierarchy.Tree, judged map[types.UID]bool) err
 	if err != nil {
 		return err
 	}
+	if tree.Side == hierarchy.Logs {
+		c.logs = translate.Unpublished(result.Units)
+	}
 	c.noteOn(tree.Agent.UID, result.Notes...)
 	for i, instance := range result.Instances {
-		judged[instance.Instance.UID] = true
+		judged[instance.Instance.GetUID()] = true
+		if tree.Side == hierarchy.Integrations {
+			c.connect(tree.Agent, result, instance)
+		}
 		for _, monitor := range tree.Instances[i].Monitors {
 			judged[monitor.UID] = true
 		}
@@ -91,4 +134,4 @@ func (c *checker) Lookup(ref translate.Ref) translate.Source {
 func (*checker) MaySelectFrom(string) bool { return true }
 
 // Published is empty, as nothing runs.
-func (*checker) Published() *plan.Edition { return plan.Empty("", plan.Key{}) }
+func (*checker) Published() translate.Published { return translate.Unpublished{} }

@@ -40,7 +40,7 @@ type Options struct {
 // Configure gives a manager the scheme and cache that Add relies on.
 func (o Options) Configure(options *manager.Options) error {
 	options.Scheme = runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, v1alpha1.AddToScheme, hierarchy.AddMonitorsToScheme)
+	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, hierarchy.AddToScheme)
 	generated, err := labels.NewRequirement(workload.AgentLabel, selection.Exists, nil)
 	if err := errors.Join(err, kinds.AddToScheme(options.Scheme)); err != nil {
 		return err
@@ -51,6 +51,8 @@ func (o Options) Configure(options *manager.Options) error {
 		ByObject: map[client.Object]cache.ByObject{
 			&v1alpha1.GrafanaAgent{}:        {Label: o.Selector},
 			&appsv1.StatefulSet{}:           onlyGenerated,
+			&appsv1.DaemonSet{}:             onlyGenerated,
+			&appsv1.Deployment{}:            onlyGenerated,
 			&corev1.Service{}:               onlyGenerated,
 			&corev1.Pod{}:                   onlyGenerated,
 			&corev1.PersistentVolumeClaim{}: onlyGenerated,

@@ -10,11 +10,8 @@ import (
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -28,31 +25,39 @@ func unavailable(reason, format string, args ...any) metav1.Condition {
 	return kube.False(v1alpha1.ConditionAvailable, reason, fmt.Sprintf(format, args...))
 }
 
-// available says whether the pods run, and if not, what they or their StatefulSet say is wrong.
-func (p *pass) available(ctx context.Context) metav1.Condition {
-	shards := p.shards
-	if shards == nil { // What runs is judged as it is.
-		shards = map[string]kube.Applied{}
-		for _, set := range p.owned.shards {
-			shards[set.Name] = kube.Applied{UID: set.UID}
-		}
+// wantedWorkloads are those that the pass applied. If it did not get that far, what runs is judged as it is.
+func (p *pass) wantedWorkloads() map[string]kube.Applied {
+	if p.applied != nil {
+		return p.applied
 	}
-	if len(shards) == 0 {
-		return unavailable("NoPods", "no collector runs")
+	running := map[string]kube.Applied{}
+	for name, object := range p.owned.workloads {
+		running[name] = kube.Applied{UID: object.GetUID()}
 	}
+	return running
+}
 
+var noPods = unavailable("NoPods", "no collector runs")
+
+// available says whether the workloads' pods run, and if not, what they or their owner say is wrong.
+// It returns idle if they want none.
+func (p *pass) available(ctx context.Context, workloads map[string]kube.Applied, idle metav1.Condition) metav1.Condition {
+	if len(workloads) == 0 {
+		return noPods
+	}
 	var waiting []metav1.Condition
 	var pods int32
-	for _, name := range slices.Sorted(maps.Keys(shards)) {
-		set := p.owned.shard(name)
-		if set == nil || set.DeletionTimestamp != nil {
-			waiting = append(waiting, unavailable(reasonProgressing, "StatefulSet %s is not there yet", name))
+	for _, name := range slices.Sorted(maps.Keys(workloads)) {
+		object := p.owned.workloads[name]
+		if object == nil || object.GetDeletionTimestamp() != nil {
+			waiting = append(waiting, unavailable(reasonProgressing, "%s %s is not there yet", workloadKinds[p.side].kind, name))
 			continue
 		}
-		pods += set.Status.ReadyReplicas
-		if !rolledOut(set, shards[name]) {
+		f := fleetOf(object)
+		pods += f.ready
+		if !f.rolledOut(workloads[name]) {
 			p.pollWhileUnavailable()
-			fault := p.faultOf(ctx, set)
+			fault := p.faultOf(ctx, f)
 			if fault.Reason != reasonProgressing {
 				return fault
 			}
@@ -60,48 +65,59 @@ func (p *pass) available(ctx context.Context) metav1.Condition {
 		}
 	}
 	if len(waiting) == 0 && pods == 0 {
-		return unavailable("ScaledToZero", "spec.metrics.replicas is 0")
+		return idle
 	}
-	return kube.Summary(kube.True(v1alpha1.ConditionAvailable, "PodsReady", "every pod is up to date and ready"), waiting...)
+	return kube.Summary(podsReady, waiting...)
 }
 
-func rolledOut(set *appsv1.StatefulSet, applied kube.Applied) bool {
-	wanted, status := ptr.Deref(set.Spec.Replicas, 1), set.Status
-	return applied.SeenIn(set) && status.ObservedGeneration >= set.Generation &&
-		status.Replicas == wanted && status.UpdatedReplicas == wanted && status.ReadyReplicas == wanted
-}
+var podsReady = kube.True(v1alpha1.ConditionAvailable, "PodsReady", "every pod is up to date and ready")
 
 // pollWhileUnavailable stands in for a watch on all of the cluster's Events, which some failures
 // show in alone. It slows down as the failure lasts.
 func (p *pass) pollWhileUnavailable() {
-	var lasted time.Duration
-	if old := meta.FindStatusCondition(p.agent.Status.Conditions, v1alpha1.ConditionAvailable); old != nil && old.Status != metav1.ConditionTrue {
-		lasted = time.Since(old.LastTransitionTime.Time)
+	if p.polling = true; p.unavailableSince.IsZero() {
+		p.unavailableSince = time.Now()
 	}
-	p.lookAgainIn(min(max(lasted/4, time.Second), maxRetryDelay))
+	p.lookAgainIn(min(max(time.Since(p.unavailableSince)/4, time.Second), maxRetryDelay))
 }
 
-func (p *pass) faultOf(ctx context.Context, set *appsv1.StatefulSet) metav1.Condition {
-	pods := p.owned.pods[set.Name]
+// maxPodsAsked bounds the requests for Events, as a DaemonSet may have thousands of pending pods.
+const maxPodsAsked = 3
+
+func (p *pass) faultOf(ctx context.Context, f fleet) metav1.Condition {
+	pods, asked := p.podsOf(ctx, f), 0
 	for i := range pods {
 		pod := &pods[i]
 		if reason, message := podFault(pod); reason != "" {
 			return unavailable(reason, "pod %s: %s", pod.Name, message)
 		}
-		if pod.Status.Phase == corev1.PodPending {
+		if pod.Status.Phase == corev1.PodPending && asked < maxPodsAsked {
+			asked++
 			if event := p.lastWarning(ctx, pod); event != nil {
 				return unavailable(conditionReason(event.Reason), "pod %s: %s", pod.Name, event.Message)
 			}
 		}
 	}
-	wanted := ptr.Deref(set.Spec.Replicas, 1)
-	if len(pods) < int(wanted) {
-		if event := p.lastWarning(ctx, set); event != nil {
-			return unavailable(conditionReason(event.Reason), "StatefulSet %s: %s", set.Name, event.Message)
+	if f.refusal != "" {
+		return unavailable("FailedCreate", "%s %s: %s", f.kind, f.GetName(), f.refusal)
+	}
+	// A DaemonSet that cannot create its first pod may not say how many it wants.
+	if len(pods) < max(int(f.wanted), 1) {
+		if event := p.lastWarning(ctx, f.Object); event != nil {
+			return unavailable(conditionReason(event.Reason), "%s %s: %s", f.kind, f.GetName(), steadyPodName(f, event.Message))
 		}
 	}
-	return unavailable(reasonProgressing, "StatefulSet %s: of %d pods, %d are up to date and %d ready",
-		set.Name, wanted, set.Status.UpdatedReplicas, set.Status.ReadyReplicas)
+	return unavailable(reasonProgressing, "%s %s: of %d pods, %d are up to date and %d ready", f.kind, f.GetName(), f.wanted, f.updated, f.ready)
+}
+
+var generatedPodName = regexp.MustCompile(`(pods "[^"]+-)[a-z0-9]{5}"`)
+
+// steadyPodName keeps status still while a DaemonSet tries one random name after another.
+func steadyPodName(f fleet, message string) string {
+	if f.kind != daemonSetKind {
+		return message
+	}
+	return generatedPodName.ReplaceAllString(strings.TrimPrefix(message, "(combined from similar events): "), `$1*"`)
 }
 
 func podFault(pod *corev1.Pod) (reason, message string) {

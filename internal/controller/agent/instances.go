@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -29,20 +30,27 @@ func reporter(report v1alpha1.AgentReport) types.NamespacedName {
 
 // watchUnselected gives a status to the instances that no agent reports on.
 func (r *reconciler) watchUnselected(mgr manager.Manager) error {
-	return builder.ControllerManagedBy(mgr).For(&v1alpha1.MetricsInstance{}).Complete(reconcile.AsReconciler(r.client,
-		unselected{r}))
-}
-
-type unselected struct{ *reconciler }
-
-func (u unselected) Reconcile(ctx context.Context, instance *v1alpha1.MetricsInstance) (reconcile.Result, error) {
-	if len(instance.Status.Agents) > 0 {
-		return reconcile.Result{}, nil
+	var errs []error
+	for _, side := range hierarchy.Sides {
+		errs = append(errs, builder.ControllerManagedBy(mgr).For(side.NewInstance()).Complete(reconcile.Func(
+			func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+				instance := side.NewInstance()
+				if err := r.client.Get(ctx, request.NamespacedName, instance); err != nil || len(instance.Reports().Agents) > 0 {
+					return reconcile.Result{}, client.IgnoreNotFound(err)
+				}
+				return reconcile.Result{}, r.setReport(ctx, instance, types.NamespacedName{}, nil)
+			})))
 	}
-	return reconcile.Result{}, u.setReport(ctx, instance, types.NamespacedName{}, nil)
+	return errors.Join(errs...)
 }
 
-func (p *pass) reportToInstances(ctx context.Context, agentState ...metav1.Condition) error {
+// separateRunner is a runner whose instances each have a workload of their own.
+type separateRunner interface {
+	// stateOf returns what an instance's readiness depends on, and notes on its workload.
+	stateOf(translate.InstanceResult) ([]metav1.Condition, []string)
+}
+
+func (p *pass) reportToInstances(ctx context.Context, reconciled, available metav1.Condition) error {
 	self := client.ObjectKeyFromObject(p.agent)
 	reported := map[types.UID]bool{}
 	var errs []error
@@ -55,18 +63,24 @@ func (p *pass) reportToInstances(ctx context.Context, agentState ...metav1.Condi
 		if err != nil {
 			return err
 		}
-		reported[result.Instance.UID] = true
+		readiness, notes := []metav1.Condition{reconciled, available, essential}, p.notesOn(result)
+		if separate, ok := p.runner.(separateRunner); ok {
+			own, more := separate.stateOf(result)
+			readiness, notes = slices.Concat(readiness[:1], own, []metav1.Condition{permitted}), append(notes, more...)
+		}
+		reported[result.Instance.GetUID()] = true
 		errs = append(errs, p.setReport(ctx, result.Instance, self, func(report *v1alpha1.AgentReport) {
-			p.fillReport(report, result, permitted, append(slices.Clone(agentState), essential))
+			report.Notes = kube.FirstLines(notes, maxListed)
+			p.fillReport(report, result, permitted, readiness)
 		}))
 	}
-	return errors.Join(append(errs, p.amendReports(ctx, self, reported, nil))...)
+	return errors.Join(append(errs, p.amendReports(ctx, p.side.NewInstanceList(), self, reported, nil))...)
 }
 
 // reportStandstill tells an agent's instances why their changes have stopped taking effect.
 func (p *pass) reportStandstill(ctx context.Context, cause metav1.Condition) error {
 	cause.Type = v1alpha1.ConditionReady
-	return p.amendReports(ctx, client.ObjectKeyFromObject(p.agent), nil, func(report *v1alpha1.AgentReport) {
+	return p.amendReports(ctx, p.side.NewInstanceList(), client.ObjectKeyFromObject(p.agent), nil, func(report *v1alpha1.AgentReport) {
 		kube.SetConditions(&report.Conditions, report.ObservedGeneration, cause)
 	})
 }
@@ -74,24 +88,25 @@ func (p *pass) reportStandstill(ctx context.Context, cause metav1.Condition) err
 // notesOn spells out no more notes than status shows, as every monitor may have one.
 func (p *pass) notesOn(result translate.InstanceResult) []string {
 	var notes []string
-	for _, kind := range hierarchy.MonitorKinds {
+	for _, kind := range p.side.MonitorKinds() {
 		if !p.monitors.has(kind) && hierarchy.Selects(result.Instance, kind.Name) {
-			notes = append(notes, fmt.Sprintf("it selects %[1]ss, and the cluster has no %[1]s CRD: install it", kind.Name))
+			notes = append(notes, fmt.Sprintf("it selects %ss, and the cluster has no %s CRD with the version %s: install it",
+				strings.TrimSuffix(kind.Name, "s"), kind.Name, kind.GVK().Version))
 		}
 	}
 	for _, note := range result.Notes {
-		if note.UID != result.Instance.UID && len(notes) < maxListed {
+		if note.UID != result.Instance.GetUID() && len(notes) < maxListed {
 			note.Text = note.Subject + ": " + note.Text
 		}
 		notes = append(notes, note.Text)
 	}
-	return kube.FirstLines(notes, maxListed)
+	return notes
 }
 
 func (p *pass) fillReport(report *v1alpha1.AgentReport, result translate.InstanceResult, permitted metav1.Condition, readiness []metav1.Condition) {
-	report.ObservedGeneration = result.Instance.Generation
-	report.Selection, report.Notes = selectionOf(result), p.notesOn(result)
-	if len(report.Rejected) > 0 && report.Rejected[0].Kind == v1alpha1.MetricsInstanceKind && report.Rejected[0].Part == "" {
+	report.ObservedGeneration = result.Instance.GetGeneration()
+	report.Selection = selectionOf(result)
+	if len(report.Rejected) > 0 && report.Rejected[0].Kind == p.side.InstanceKind() && report.Rejected[0].Part == "" {
 		readiness = slices.Insert(readiness, 0, kube.False(v1alpha1.ConditionReady, reasonRejected, describe(report.Rejected[0])))
 	}
 	kube.SetConditions(&report.Conditions, report.ObservedGeneration, accepted(report.Selection), permitted,
@@ -109,29 +124,42 @@ func (r *reconciler) forget(ctx context.Context, agent types.NamespacedName) err
 	if err := r.live.Get(ctx, agent, &v1alpha1.GrafanaAgent{}); client.IgnoreNotFound(err) != nil || err == nil {
 		return err
 	}
-	return r.amendReports(ctx, agent, nil, nil)
-}
-
-// amendReports applies setReport to each instance that has a report from the agent.
-func (r *reconciler) amendReports(ctx context.Context, agent types.NamespacedName, except map[types.UID]bool, fill func(*v1alpha1.AgentReport)) error {
-	var instances v1alpha1.MetricsInstanceList
-	errs := []error{r.client.List(ctx, &instances, client.UnsafeDisableDeepCopy)}
-	for i := range instances.Items {
-		if instance := &instances.Items[i]; !except[instance.UID] && reportIndex(instance, agent) >= 0 {
-			errs = append(errs, r.setReport(ctx, instance, agent, fill))
+	var errs []error
+	for _, side := range hierarchy.Sides {
+		errs = append(errs, r.amendReports(ctx, side.NewInstanceList(), agent, nil, nil))
+	}
+	for _, kind := range hierarchy.MonitorKinds {
+		if kind.HasStatus() && r.monitors.has(kind) {
+			errs = append(errs, r.amendReports(ctx, kind.NewList(), agent, nil, nil))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func reportIndex(instance *v1alpha1.MetricsInstance, agent types.NamespacedName) int {
-	return slices.IndexFunc(instance.Status.Agents, func(report v1alpha1.AgentReport) bool { return reporter(report) == agent })
+// amendReports applies setReport to each object of the list's kind that has a report from the agent.
+func (r *reconciler) amendReports(ctx context.Context, list client.ObjectList, agent types.NamespacedName, except map[types.UID]bool, fill func(*v1alpha1.AgentReport)) error {
+	objects, err := r.listSelectable(ctx, list)
+	errs := []error{err}
+	for _, object := range objects {
+		if !except[object.GetUID()] && reportIndex(object, agent) >= 0 {
+			errs = append(errs, r.setReport(ctx, object, agent, fill))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func reportIndex(instance v1alpha1.Selectable, agent types.NamespacedName) int {
+	return slices.IndexFunc(instance.Reports().Agents, func(report v1alpha1.AgentReport) bool { return reporter(report) == agent })
 }
 
 // setReport updates an agent's report on an instance, or removes it if fill is nil.
-func (r *reconciler) setReport(ctx context.Context, instance *v1alpha1.MetricsInstance, agent types.NamespacedName, fill func(*v1alpha1.AgentReport)) error {
-	updated := instance.DeepCopy()
-	status := &updated.Status
+func (r *reconciler) setReport(ctx context.Context, instance v1alpha1.Selectable, agent types.NamespacedName, fill func(*v1alpha1.AgentReport)) error {
+	return r.patchStatus(ctx, instance, withReport(instance, agent, fill))
+}
+
+func withReport(instance v1alpha1.Selectable, agent types.NamespacedName, fill func(*v1alpha1.AgentReport)) v1alpha1.Selectable {
+	updated := instance.DeepCopyObject().(v1alpha1.Selectable)
+	status := updated.Reports()
 	report := v1alpha1.AgentReport{Namespace: agent.Namespace, Name: agent.Name}
 	if i := reportIndex(updated, agent); i >= 0 {
 		report = status.Agents[i]
@@ -143,12 +171,12 @@ func (r *reconciler) setReport(ctx context.Context, instance *v1alpha1.MetricsIn
 	}
 	slices.SortFunc(status.Agents, func(a, b v1alpha1.AgentReport) int { return cmp.Compare(reporter(a).String(), reporter(b).String()) })
 	summarise(updated)
-	return r.patchStatus(ctx, instance, updated)
+	return updated
 }
 
-func summarise(instance *v1alpha1.MetricsInstance) {
-	status := &instance.Status
-	status.ObservedGeneration, status.Notes = instance.Generation, nil
+func summarise(instance v1alpha1.Selectable) {
+	status := instance.Reports()
+	status.ObservedGeneration, status.Notes = instance.GetGeneration(), nil
 	byType := map[string][]metav1.Condition{}
 	for _, report := range status.Agents {
 		status.ObservedGeneration = min(status.ObservedGeneration, report.ObservedGeneration)
@@ -161,13 +189,25 @@ func summarise(instance *v1alpha1.MetricsInstance) {
 	slices.Sort(status.Notes)
 	status.Notes = slices.Compact(status.Notes)
 
-	for _, conditionType := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionAccepted, v1alpha1.ConditionPermitted} {
-		summary := kube.False(conditionType, "NotSelected",
-			"no GrafanaAgent runs this instance: one must match it with spec.metrics.instanceSelector and instanceNamespaceSelector, be valid and not paused, and may list pods here")
+	conditionTypes, notSelected := describeKind(instance)
+	for _, conditionType := range conditionTypes {
+		summary := kube.False(conditionType, "NotSelected", notSelected)
 		if parts := byType[conditionType]; len(parts) > 0 {
 			summary = kube.Summary(parts[0], parts...)
 		}
 		summary.LastTransitionTime = metav1.Time{}
 		kube.SetConditions(&status.Conditions, status.ObservedGeneration, summary)
 	}
+}
+
+// describeKind returns the conditions that an object has, and their message while no agent reports on it.
+func describeKind(object v1alpha1.Selectable) (conditionTypes []string, notSelected string) {
+	conditionTypes = []string{v1alpha1.ConditionReady, v1alpha1.ConditionAccepted}
+	if _, isMonitor := object.(hierarchy.MonitorObject); isMonitor {
+		return conditionTypes, "no GrafanaAgent runs this: one must run a LogsInstance that matches it with spec.podLogsSelector and " +
+			"spec.podLogsNamespaceSelector, and may list pods here; a NotSelected Event names the instance that comes closest"
+	}
+	objects, namespaces := hierarchy.SideOf(object).SelectorFields()
+	return append(conditionTypes, v1alpha1.ConditionPermitted), fmt.Sprintf(
+		"no GrafanaAgent runs this: one must match it with %s and %s, be valid and not paused, and may list pods here", objects, namespaces)
 }

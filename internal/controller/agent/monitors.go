@@ -88,10 +88,12 @@ func monitorEvents(kind hierarchy.MonitorKind, onChange monitorHandler) handler.
 			if !e.IsInInitialList {
 				enqueue(q, onChange(true, version(e.Object)))
 			}
+			enqueue(q, reportersOn(e.Object))
 		},
 		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
 			another := e.ObjectOld.GetUID() != e.ObjectNew.GetUID() || !maps.Equal(e.ObjectOld.GetLabels(), e.ObjectNew.GetLabels())
-			if another || specChanged(e) {
+			// After a conflict or a stale read, a change to status is what brings the next try.
+			if another || specChanged(e) || kind.HasStatus() && e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
 				enqueue(q, onChange(another, version(e.ObjectOld), version(e.ObjectNew)))
 			}
 		},
@@ -122,13 +124,13 @@ func (m *monitorKinds) get(ctx context.Context, keys sets.Set[hierarchy.Key]) (m
 	return monitors, nil
 }
 
-// list returns the cached monitors of each installed kind. They must not be modified.
-func (m *monitorKinds) list(ctx context.Context) (map[string][]*hierarchy.Monitor, error) {
+// list returns the cached monitors of those kinds that are installed. They must not be modified.
+func (m *monitorKinds) list(ctx context.Context, kinds []hierarchy.MonitorKind) (map[string][]*hierarchy.Monitor, error) {
 	// The first list waits for the informer, which never fills without the permission.
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	monitors := map[string][]*hierarchy.Monitor{}
-	for _, kind := range hierarchy.MonitorKinds {
+	for _, kind := range kinds {
 		if !m.has(kind) {
 			continue
 		}

@@ -10,11 +10,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -22,8 +25,21 @@ import (
 const (
 	ownerIndex      = "controller"
 	statefulSetKind = "StatefulSet"
+	daemonSetKind   = "DaemonSet"
+	deploymentKind  = "Deployment"
 	serviceKind     = "Service"
 )
+
+// workloadKinds holds, for each side, its value of workload.TypeLabel and what runs its pods.
+var workloadKinds = map[hierarchy.Side]struct {
+	label, kind string
+	object      client.Object
+	list        client.ObjectList
+}{
+	hierarchy.Metrics:      {workload.MetricsType, statefulSetKind, &appsv1.StatefulSet{}, &appsv1.StatefulSetList{}},
+	hierarchy.Logs:         {workload.LogsType, daemonSetKind, &appsv1.DaemonSet{}, &appsv1.DaemonSetList{}},
+	hierarchy.Integrations: {workload.IntegrationsType, deploymentKind, &appsv1.Deployment{}, &appsv1.DeploymentList{}},
+}
 
 // ownedAsMetadata are the generated kinds of which the cache holds no more than that.
 var ownedAsMetadata = []schema.GroupVersionKind{
@@ -46,9 +62,15 @@ func indexOwned(ctx context.Context, indexer client.FieldIndexer) error {
 		}
 		return nil
 	}
-	errs := []error{
-		indexer.IndexField(ctx, &appsv1.StatefulSet{}, ownerIndex, controllerUID),
-		indexer.IndexField(ctx, &corev1.Pod{}, ownerIndex, controllerUID),
+	// A Deployment's pods belong to its ReplicaSets, so they are found by its name.
+	errs := []error{indexer.IndexField(ctx, &corev1.Pod{}, ownerIndex, func(pod client.Object) []string {
+		if name := pod.GetLabels()[workload.IntegrationLabel]; name != "" {
+			return append(controllerUID(pod), name)
+		}
+		return controllerUID(pod)
+	})}
+	for _, kind := range workloadKinds {
+		errs = append(errs, indexer.IndexField(ctx, kind.object, ownerIndex, controllerUID))
 	}
 	for _, kind := range ownedAsMetadata {
 		errs = append(errs, indexer.IndexField(ctx, metadataOf(kind), ownerIndex, controllerUID))
@@ -62,12 +84,14 @@ func controlledBy(owner metav1.Object) []client.ListOption {
 
 type kindName struct{ kind, name string }
 
-// owned is an agent's metrics objects as the cache shows them, and which of them a pass still wants.
+// owned is one side's objects as the cache shows them, and which of them a pass still wants.
 type owned struct {
 	objects map[kindName]client.Object
 	wanted  map[kindName]bool
-	shards  []*appsv1.StatefulSet
-	// pods holds those of each shard, by its name.
+	// workloads are the objects that have pods, by name. Shards are those of metrics once more.
+	workloads map[string]client.Object
+	shards    []*appsv1.StatefulSet
+	// pods holds those of each workload, by its name: always of a shard, and else once podsOf was asked.
 	pods map[string][]corev1.Pod
 	// claims are those that the StatefulSets have made, in order of name.
 	claims []corev1.PersistentVolumeClaim
@@ -75,49 +99,86 @@ type owned struct {
 	volumesSized metav1.Condition
 }
 
-// loadOwned leaves out the logs and integrations objects that the old operator made for the agent.
-func (p *pass) loadOwned(ctx context.Context) error {
-	p.owned = owned{objects: map[kindName]client.Object{}, wanted: map[kindName]bool{}, pods: map[string][]corev1.Pod{}}
-	isMetrics := func(object client.Object) bool { return object.GetLabels()[workload.TypeLabel] == workload.MetricsType }
+// owns leaves out the old operator's workloads for integrations, which run more than Gleaner can.
+func (p *pass) owns(object client.Object) bool {
+	labels := object.GetLabels()
+	return labels[workload.TypeLabel] == workloadKinds[p.side].label && (p.side != hierarchy.Integrations || labels[workload.IntegrationLabel] != "")
+}
 
-	var sets appsv1.StatefulSetList
-	if err := p.client.List(ctx, &sets, controlledBy(p.agent)...); err != nil {
+func (p *pass) loadOwned(ctx context.Context) error {
+	p.owned = owned{objects: map[kindName]client.Object{}, wanted: map[kindName]bool{}, workloads: map[string]client.Object{}, pods: map[string][]corev1.Pod{}}
+	workloads, err := p.listWorkloads(ctx, p.side)
+	if err != nil {
 		return err
 	}
-	for i := range sets.Items {
-		if set := &sets.Items[i]; isMetrics(set) {
-			p.owned.objects[kindName{statefulSetKind, set.Name}] = set
-			p.owned.shards = append(p.owned.shards, set)
-			var pods corev1.PodList
-			if err := p.client.List(ctx, &pods, controlledBy(set)...); err != nil {
-				return err
-			}
-			slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
-			p.owned.pods[set.Name] = pods.Items
+	for _, object := range workloads {
+		if p.owns(object) {
+			p.owned.objects[kindName{workloadKinds[p.side].kind, object.GetName()}], p.owned.workloads[object.GetName()] = object, object
 		}
 	}
-	var claims corev1.PersistentVolumeClaimList
-	ofAgent := client.MatchingLabels{workload.AgentLabel: p.agent.Name, workload.TypeLabel: workload.MetricsType}
-	if err := p.client.List(ctx, &claims, client.InNamespace(p.agent.Namespace), ofAgent); err != nil {
-		return err
-	}
-	slices.SortFunc(claims.Items, func(a, b corev1.PersistentVolumeClaim) int { return cmp.Compare(a.Name, b.Name) })
-	p.owned.claims = claims.Items
-
 	for _, kind := range ownedAsMetadata {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		if err := p.client.List(ctx, &list, controlledBy(p.agent)...); err != nil {
+		if err := p.client.List(ctx, &list, append(controlledBy(p.agent), client.UnsafeDisableDeepCopy)...); err != nil {
 			return err
 		}
 		for i := range list.Items {
-			if object := &list.Items[i]; kind.Kind == serviceKind || isMetrics(object) {
+			if object := &list.Items[i]; kind.Kind == serviceKind && p.side == hierarchy.Metrics || p.owns(object) {
 				object.SetGroupVersionKind(kind)
 				p.owned.objects[kindName{kind.Kind, object.Name}] = object
 			}
 		}
 	}
+	if p.side == hierarchy.Metrics {
+		return p.loadShards(ctx)
+	}
+	for _, object := range p.owned.workloads {
+		if f := fleetOf(object); !f.uniform() {
+			p.podsOf(ctx, f) // Some may run as another account.
+		}
+	}
 	return nil
+}
+
+// listWorkloads returns the agent's workloads of the kind that a side uses.
+func (r *round) listWorkloads(ctx context.Context, side hierarchy.Side) (workloads []client.Object, err error) {
+	list := workloadKinds[side].list.DeepCopyObject().(client.ObjectList)
+	if err := r.client.List(ctx, list, controlledBy(r.agent)...); err != nil {
+		return nil, err
+	}
+	err = meta.EachListItem(list, func(item runtime.Object) error {
+		workloads = append(workloads, item.(client.Object))
+		return nil
+	})
+	return workloads, err
+}
+
+func (p *pass) loadShards(ctx context.Context) error {
+	for _, object := range p.owned.workloads {
+		p.owned.shards = append(p.owned.shards, object.(*appsv1.StatefulSet))
+		p.podsOf(ctx, fleetOf(object))
+	}
+	var claims corev1.PersistentVolumeClaimList
+	ofAgent := client.MatchingLabels{workload.AgentLabel: p.agent.Name, workload.TypeLabel: workload.MetricsType}
+	err := p.client.List(ctx, &claims, client.InNamespace(p.agent.Namespace), ofAgent)
+	slices.SortFunc(claims.Items, func(a, b corev1.PersistentVolumeClaim) int { return cmp.Compare(a.Name, b.Name) })
+	p.owned.claims = claims.Items
+	return err
+}
+
+// podsOf returns cached pods in order of name. They must not be modified. A DaemonSet has one for
+// each node, so a pass that has no need of them does not ask.
+func (p *pass) podsOf(ctx context.Context, f fleet) []corev1.Pod {
+	if pods, listed := p.owned.pods[f.GetName()]; listed {
+		return pods
+	}
+	owner := cmp.Or(f.GetLabels()[workload.IntegrationLabel], string(f.GetUID()))
+	var pods corev1.PodList
+	// The cache has been filled, and the index is ours.
+	_ = p.client.List(ctx, &pods, client.InNamespace(f.GetNamespace()), client.MatchingFields{ownerIndex: owner}, client.UnsafeDisableDeepCopy)
+	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return cmp.Compare(a.Name, b.Name) })
+	p.owned.pods[f.GetName()] = pods.Items
+	return pods.Items
 }
 
 // shard returns a cached StatefulSet, or nil.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/translate"
@@ -27,10 +28,15 @@ var (
 	// watchedBy lists what each kind of discovery watches.
 	watchedBy = map[metricsplan.Role][]schema.GroupResource{
 		metricsplan.RoleEndpoints: {{Resource: "services"}, pods, endpoints},
+		translate.RoleEvents:      {{Resource: "events"}},
 		metricsplan.RolePod:       {pods},
 		metricsplan.RoleIngress:   {{Group: "networking.k8s.io", Resource: "ingresses"}},
 	}
 )
+
+var withoutRBAC = map[hierarchy.Side]string{
+	hierarchy.Metrics: "targets cannot be discovered", hierarchy.Logs: "the pods whose logs to read cannot be found", hierarchy.Integrations: "Events cannot be read",
+}
 
 // account is the ServiceAccount that the spec names.
 func (p *pass) account() types.NamespacedName {
@@ -40,10 +46,11 @@ func (p *pass) account() types.NamespacedName {
 // accounts adds those that pods still run as, during a rollout or because the new pods were refused.
 func (p *pass) accounts() []string {
 	names := []string{p.account().Name}
-	for _, set := range p.owned.shards {
-		names = append(names, workload.ServiceAccount(set.Spec.Template.Spec.ServiceAccountName))
-		for i := range p.owned.pods[set.Name] {
-			names = append(names, workload.ServiceAccount(p.owned.pods[set.Name][i].Spec.ServiceAccountName))
+	for name, object := range p.owned.workloads {
+		f := fleetOf(object)
+		names = append(names, workload.ServiceAccount(f.template.Spec.ServiceAccountName))
+		for i := range p.owned.pods[name] {
+			names = append(names, workload.ServiceAccount(p.owned.pods[name][i].Spec.ServiceAccountName))
 		}
 	}
 	slices.Sort(names)
@@ -99,7 +106,7 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 		return err
 	}
 	for need := range needs {
-		if _, exists := p.namespaceLabels[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
+		if _, exists := p.objects.NamespaceLabels[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
 			continue
 		}
 		for _, resource := range watchedBy[need.Role] {
@@ -115,10 +122,10 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 	}
 	if len(missing) == 0 && !p.reviewer.CanAsk(metav1.NamespaceAll) {
 		return kube.True(v1alpha1.ConditionPermitted, "Permitted",
-			"the ServiceAccount may discover all that the monitors name in the operator's namespaces; the operator cannot see beyond those"), nil
+			"the ServiceAccount may watch all that the selected objects name in the operator's namespaces; the operator cannot see beyond those"), nil
 	}
 	if len(missing) == 0 {
-		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may discover all that the monitors name"), nil
+		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may watch all that the selected objects name"), nil
 	}
 
 	p.lookAgainIn(kube.DeniedFor)
@@ -128,5 +135,5 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 		grants = append(grants, strings.Join(missing[where], ", ")+" in "+where)
 	}
 	return kube.False(v1alpha1.ConditionPermitted, "MissingRBAC", fmt.Sprintf(
-		"targets cannot be discovered: grant ServiceAccount %s list and watch on %s", p.account(), strings.Join(grants, "; "))), nil
+		"%s: grant ServiceAccount %s list and watch on %s", withoutRBAC[p.side], p.account(), strings.Join(grants, "; "))), nil
 }

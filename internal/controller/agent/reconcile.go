@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
@@ -23,6 +24,9 @@ import (
 
 // openShiftGroups marks a namespace in which OpenShift assigns each pod's fsGroup.
 const openShiftGroups = "openshift.io/sa.scc.supplemental-groups"
+
+// podSecurityLevel is the label by which Pod Security admission restricts a namespace.
+const podSecurityLevel = "pod-security.kubernetes.io/enforce"
 
 type reconciler struct {
 	options    Options
@@ -33,31 +37,65 @@ type reconciler struct {
 	namespaces namespaces
 	states     states
 	strays     strays
+	// queue is the controller's own, set before its first round.
+	queue queue
+	// nodeEpoch counts the nodes that came and went.
+	nodeEpoch atomic.Int64
 }
 
-// pass is one reconciliation of one agent.
-type pass struct {
+// round is one reconciliation of one agent: a pass for each side, and then its status.
+type round struct {
 	*reconciler
 	*state
 	agent           *v1alpha1.GrafanaAgent
 	workloadOptions workload.Options
-	owned           owned
-	namespaceLabels map[string]labels.Set
+	// objects is nil until a pass has listed the instances and namespaces.
+	objects *hierarchy.Objects
+	passes  []*pass // By hierarchy.Side.
+}
+
+// pass is one side's share of a round. Whatever stops it, the other sides go on.
+type pass struct {
+	*round
+	*sideState
+	runner runner
+	owned  owned
 
 	// What the pass found, for status. Result is nil if it did not get that far.
 	result *translate.Result
 	notes  []string
+	err    error
 	// consent holds the answer for each namespace that the agent selects from.
 	consent map[string]bool
-	// shards holds each wanted StatefulSet as applied, by name. It is nil if applying them failed
-	// or was not tried.
-	shards map[string]kube.Applied
+	// applied holds each wanted workload, by name. It is nil if applying them failed or was not tried.
+	applied map[string]kube.Applied
+	// polling is set if some pod is not ready.
+	polling bool
 	// again is when to look at what cannot be watched. Zero is never.
 	again time.Duration
 }
 
+// runner is what one side does with its translation.
+type runner interface {
+	// load reads the stored plans for the tree, and returns their units.
+	load(context.Context, *hierarchy.Tree) (translate.Published, error)
+	// run publishes the result and keeps the workloads.
+	run(context.Context) error
+	// republish only updates the plans of the pods that run.
+	republish(context.Context) error
+	// inUse reports whether there should be pods.
+	inUse() bool
+	// describe fills in the side's own fields of status, and says whether its pods run.
+	describe(context.Context, *v1alpha1.GrafanaAgentStatus) metav1.Condition
+}
+
 // invalidSpec is a fault that only an edit mends, so that retrying is pointless.
 type invalidSpec struct{ error }
+
+func isInvalidSpec(err error) bool {
+	_, invalid := errors.AsType[invalidSpec](err)
+	return invalid
+}
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	agent := &v1alpha1.GrafanaAgent{}
@@ -66,37 +104,66 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	} else if err != nil || agent.DeletionTimestamp != nil {
 		return reconcile.Result{}, err
 	}
-
-	p := &pass{reconciler: r, agent: agent, workloadOptions: r.options.Workload}
-	p.state = r.states.of(request.NamespacedName, agent.UID, func() *state {
-		return &state{
-			uid:      agent.UID,
-			compiler: translate.Compiler{Options: r.options.Translate},
-			applier:  kube.Applier{Client: r.client, Live: r.live, MayAdopt: mayAdopt(agent.Name)},
-		}
-	})
-	if p.yielded {
+	this := r.newRound(ctx, agent)
+	if this.yielded {
 		return reconcile.Result{}, nil
 	}
-	// A cache that has yet to see the last status would bring a second write, only to be refused.
-	if p.reported != nil {
-		if order, _ := resourceversion.CompareResourceVersion(agent.ResourceVersion, p.reported.ResourceVersion); order < 0 {
-			p.agent = p.reported
+	this.converge(ctx)
+	errs := []error{this.report(ctx)}
+	for _, p := range this.passes {
+		if p.err != nil && !isInvalidSpec(p.err) {
+			errs = append(errs, p.err)
+		} else if p.again > 0 {
+			// Not through the result, where another side's backoff would put it off.
+			r.queue.AddAfter(request, p.again)
 		}
 	}
-	err := p.loadOwned(ctx)
-	if err == nil && !p.agent.Spec.Paused {
-		err = p.converge(ctx)
+	return reconcile.Result{}, errors.Join(errs...)
+}
+
+func (r *reconciler) newRound(ctx context.Context, agent *v1alpha1.GrafanaAgent) *round {
+	this := &round{reconciler: r, agent: agent, workloadOptions: r.options.Workload}
+	this.state = r.states.of(client.ObjectKeyFromObject(agent), agent.UID, func() *state { return r.newState(agent) })
+	// A cache that has yet to see the last status would bring a second write, only to be refused.
+	if this.reported != nil {
+		if order, _ := resourceversion.CompareResourceVersion(agent.ResourceVersion, this.reported.ResourceVersion); order < 0 {
+			this.agent = this.reported
+		}
 	}
-	p.yielded = errors.Is(err, kube.ErrRival)
-	reportErr := p.report(ctx, err)
-	if _, invalid := errors.AsType[invalidSpec](err); invalid {
-		err = nil
+	namespace := r.namespaces.get(ctx, agent.Namespace)
+	this.workloadOptions.PlatformAssignsGroup = namespace.Annotations[openShiftGroups] != ""
+	this.workloadOptions.ForbidsRoot = namespace.Labels[podSecurityLevel] == "restricted"
+	for _, side := range this.sides {
+		p := &pass{round: this, sideState: side}
+		p.runner = [...]runner{metricsRunner{p}, logsRunner{p}, &integrationsRunner{pass: p}}[side.side]
+		this.passes = append(this.passes, p)
 	}
-	if err = errors.Join(err, reportErr); err != nil {
-		return reconcile.Result{}, err
+	return this
+}
+
+func (r *round) converge(ctx context.Context) {
+	for _, p := range r.passes {
+		if p.err = p.loadOwned(ctx); p.err == nil && !r.agent.Spec.Paused && !r.yielded {
+			p.err = p.converge(ctx)
+		}
+		r.yielded = r.yielded || errors.Is(p.err, kube.ErrRival)
 	}
-	return reconcile.Result{RequeueAfter: p.again}, nil
+	if metrics := r.passes[hierarchy.Metrics]; metrics.result != nil && !metrics.runner.inUse() && !r.yielded {
+		r.keepService(ctx, metrics)
+	}
+}
+
+// keepService looks after the Service of an agent without metrics. It is counted among their objects.
+func (r *round) keepService(ctx context.Context, metrics *pass) {
+	for _, p := range r.passes {
+		if p.runner.inUse() {
+			if p.applied != nil {
+				p.err = cmp.Or(p.err, metrics.applyAll(ctx, workload.Service(r.agent, r.workloadOptions)))
+			}
+			return
+		}
+	}
+	metrics.err = cmp.Or(metrics.err, metrics.prune(ctx, func(kind string) bool { return kind == serviceKind }))
 }
 
 func (p *pass) lookAgainIn(delay time.Duration) {
@@ -108,32 +175,13 @@ func (p *pass) lookAgainIn(delay time.Duration) {
 func (p *pass) converge(ctx context.Context) error {
 	defer p.sweepSources()
 	if err := p.translate(ctx, p.agent); err != nil {
-		if _, invalid := errors.AsType[invalidSpec](err); invalid && p.lastValid != nil {
+		if isInvalidSpec(err) && p.lastValid != nil {
 			p.keepPlanMoving(ctx)
 		}
 		return err
 	}
 	p.lastValid = p.agent
-	p.workloadOptions.PlatformAssignsGroup = p.namespaces.get(ctx, p.agent.Namespace).Annotations[openShiftGroups] != ""
-	metrics, buildErr := workload.BuildMetrics(p.agent, p.workloadOptions)
-	if buildErr != nil {
-		buildErr = invalidSpec{buildErr}
-	} else {
-		p.notes = slices.Concat(metrics.Notes, p.notes)
-	}
-	if len(p.result.Instances) == 0 {
-		if buildErr != nil {
-			return buildErr
-		}
-		p.published, p.amendable = plan.Empty(plan.NameFor(p.agent.Name), p.published.Key()), true
-		return p.prune(ctx, func(string) bool { return true })
-	}
-
-	// A mistake in the pods' settings holds up no change to the plan of the pods that run.
-	if err := p.publish(ctx, metrics); err != nil || buildErr != nil {
-		return cmp.Or(err, buildErr)
-	}
-	if err := p.applyWorkloads(ctx, metrics); err != nil || p.result.DestinationsErr == nil {
+	if err := p.runner.run(ctx); err != nil || len(p.result.Instances) == 0 || p.result.DestinationsErr == nil {
 		return err
 	}
 	return invalidSpec{p.result.DestinationsErr}
@@ -142,11 +190,25 @@ func (p *pass) converge(ctx context.Context) error {
 // keepPlanMoving follows monitors, credentials and consent under the agent's last valid spec.
 func (p *pass) keepPlanMoving(ctx context.Context) {
 	err := p.translate(ctx, p.lastValid)
-	if err == nil && len(p.owned.shards) > 0 {
-		err = p.publish(ctx, nil)
+	if err == nil && len(p.owned.workloads) > 0 {
+		err = p.runner.republish(ctx)
 	}
-	if _, invalid := errors.AsType[invalidSpec](err); err != nil && !invalid {
+	if err != nil && !isInvalidSpec(err) {
 		log.FromContext(ctx).Error(err, "Cannot update the plan under the last valid spec")
 		p.lookAgainIn(maxRetryDelay / 4)
 	}
+}
+
+// selectsAny goes by the pods that run while the side cannot be translated.
+func (p *pass) selectsAny() bool {
+	if p.result == nil {
+		return len(p.owned.workloads) > 0
+	}
+	return len(p.result.Instances) > 0
+}
+
+// retire removes the objects of a side that selects nothing.
+func (p *pass) retire(ctx context.Context, name plan.Name) error {
+	p.published, p.amendable = plan.Empty(name, p.published.Key()), true
+	return p.prune(ctx, func(kind string) bool { return kind != serviceKind })
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,62 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
+
+// metricsRunner keeps a StatefulSet for each shard.
+type metricsRunner struct{ *pass }
+
+func (m metricsRunner) plan() *workload.PlanObjects {
+	return workload.MetricsPlan(m.agent, m.workloadOptions)
+}
+
+func (m metricsRunner) inUse() bool { return m.selectsAny() }
+
+func (m metricsRunner) load(ctx context.Context, _ *hierarchy.Tree) (translate.Published, error) {
+	return m.loadOnce(ctx, m.plan())
+}
+
+func (m metricsRunner) republish(ctx context.Context) error { return m.publishFor(ctx, nil) }
+
+// publishFor takes nil when the workloads could not be built.
+func (m metricsRunner) publishFor(ctx context.Context, metrics *workload.Metrics) error {
+	return m.publish(ctx, m.plan(), metricsplan.SettingsUnit, metricsplan.Unit{Trusted: true, Settings: m.settings(metrics)})
+}
+
+func (m metricsRunner) run(ctx context.Context) error {
+	metrics, buildErr := workload.BuildMetrics(m.agent, m.workloadOptions)
+	if buildErr != nil {
+		buildErr = invalidSpec{buildErr}
+	} else if hierarchy.Metrics.IsAskedFor(m.agent) || !hierarchy.Logs.IsAskedFor(m.agent) {
+		m.notes = slices.Concat(metrics.Notes, m.notes)
+	}
+	if !m.inUse() {
+		if buildErr != nil {
+			return buildErr
+		}
+		return m.retire(ctx, m.plan().Name())
+	}
+	// A mistake in the pods' settings holds up no change to the plan of the pods that run.
+	if err := m.publishFor(ctx, metrics); err != nil || buildErr != nil {
+		return cmp.Or(err, buildErr)
+	}
+	return m.applyWorkloads(ctx, metrics)
+}
+
+func (m metricsRunner) describe(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) metav1.Condition {
+	m.describeShards(status)
+	status.PlanRevision = m.revision(status.PlanRevision)
+	if m.result != nil {
+		status.Instances, status.Monitors = countRunning(m.result)
+	}
+	return m.available(ctx, m.wantedWorkloads(), unavailable("ScaledToZero", "spec.metrics.replicas is 0"))
+}
 
 // applyWorkloads stops at the first refusal, and prunes only when there was none.
 func (p *pass) applyWorkloads(ctx context.Context, metrics *workload.Metrics) error {
@@ -42,9 +96,9 @@ func (p *pass) applyWorkloads(ctx context.Context, metrics *workload.Metrics) er
 		}
 		shards[wanted.Name] = applied
 		set := p.owned.shard(wanted.Name)
-		mayReplace = mayReplace && set != nil && rolledOut(set, applied)
+		mayReplace = mayReplace && set != nil && fleetOf(set).rolledOut(applied)
 	}
-	p.shards = shards
+	p.applied = shards
 	p.keepDraining(settings)
 	return p.prune(ctx, func(string) bool { return true })
 }
@@ -57,10 +111,7 @@ func (p *pass) applyShard(ctx context.Context, fresh *appsv1.StatefulSet, mayRep
 			p.owned.wanted[kindName{statefulSetKind, fresh.Name}] = true
 			return kube.Applied{}, nil // Its disappearance brings the next pass.
 		}
-		// A selector cannot change, and a change to the operator's -labels is no reason to recreate.
-		wanted = fresh.DeepCopy()
-		wanted.Spec.Selector = cached.Spec.Selector
-		maps.Copy(wanted.Spec.Template.Labels, cached.Spec.Selector.MatchLabels)
+		wanted = withSelectorOf(cached, fresh).(*appsv1.StatefulSet)
 	}
 
 	var live *appsv1.StatefulSet
@@ -76,32 +127,6 @@ func (p *pass) applyShard(ctx context.Context, fresh *appsv1.StatefulSet, mayRep
 	default:
 		return applied, nil // The earlier shard's status brings the next pass.
 	}
-}
-
-// vetRollout asks the API server whether it would admit the new pod. A StatefulSet deletes the old
-// pod first, so a pod that is refused only then would be an outage.
-func (p *pass) vetRollout(ctx context.Context, live, wanted *appsv1.StatefulSet) error {
-	if live.Status.Replicas == 0 || *wanted.Spec.Replicas == 0 {
-		return nil
-	}
-	template := wanted.Spec.Template.DeepCopy()
-	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = live.Namespace, workload.PodName(live.Name, 0)
-	pod.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: appsv1.SchemeGroupVersion.String(), Kind: statefulSetKind, Name: live.Name, UID: live.UID, Controller: new(true),
-	}}
-	for _, claim := range wanted.Spec.VolumeClaimTemplates {
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: corev1.VolumeSource{
-			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: workload.ClaimName(&claim, pod.Name)},
-		}})
-	}
-	err := client.IgnoreAlreadyExists(p.client.Create(ctx, pod, client.DryRunAll))
-	// The old pod still counts against a quota, and some webhooks cannot answer a dry run.
-	if err == nil || strings.Contains(err.Error(), "exceeded quota") || strings.Contains(err.Error(), "does not support dry run") {
-		return nil
-	}
-	// Not wrapped: a refusal of the pod must not pass for one of the StatefulSet.
-	return fmt.Errorf("the running pods are kept, since the new ones would be refused: %s", kube.Steady(err))
 }
 
 // changesImmutableField tells the refusal of a StatefulSet's fixed fields from that of a bad value.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/translate"
 )
@@ -21,59 +23,80 @@ import (
 // maxListed bounds the rejections and the notes in a status.
 const maxListed = 50
 
-// report is the one path to status, whatever came of the pass.
-func (p *pass) report(ctx context.Context, failure error) error {
-	updated := p.agent.DeepCopy()
+// report is the one path to status, whatever came of the passes.
+func (r *round) report(ctx context.Context) error {
+	updated := r.agent.DeepCopy()
 	status := &updated.Status
-	status.ObservedGeneration = p.agent.Generation
-	p.describeShards(status)
+	status.ObservedGeneration = r.agent.Generation
 
-	if p.published != nil {
-		if status.PlanRevision = ""; p.published.Whole() {
-			status.PlanRevision = p.published.Revision()
+	var errs []error
+	var reconciled, available, permitted, essential []metav1.Condition
+	for _, p := range r.passes {
+		own, running := p.reconciled(), p.runner.describe(ctx, status)
+		if reconciled = append(reconciled, own); p.runner.inUse() {
+			available = append(available, running)
+		}
+		if p.result == nil {
+			errs = append(errs, p.reportStandstill(ctx, own))
+		} else {
+			all, trusted, err := p.permissions(ctx, needsOf(p.result))
+			if err != nil {
+				return err
+			}
+			permitted, essential = append(permitted, all), append(essential, trusted)
+			errs = append(errs, p.reportToInstances(ctx, own, running), p.reportToMonitors(ctx))
+		}
+		if !p.polling {
+			p.unavailableSince = time.Time{}
 		}
 	}
 
-	reconciled, available := p.reconciled(failure), p.available(ctx)
-	kube.SetConditions(&status.Conditions, p.agent.Generation, reconciled, available)
-	readiness := []metav1.Condition{reconciled, available}
-	var err error
-	if p.result != nil {
-		var permitted metav1.Condition
-		if permitted, err = p.describeResult(ctx, status); err != nil {
-			return err
-		}
-		readiness = []metav1.Condition{reconciled, p.hasInstances(), available, permitted}
-		err = errors.Join(p.reportToInstances(ctx, reconciled, available), p.reportStrays(ctx, status))
-	} else {
-		err = p.reportStandstill(ctx, reconciled)
+	readiness := []metav1.Condition{allOf(reconciled, metav1.Condition{}), allOf(available, noPods)}
+	kube.SetConditions(&status.Conditions, r.agent.Generation, readiness...)
+	if len(permitted) > 0 {
+		r.describeSelection(status)
+		kube.SetConditions(&status.Conditions, r.agent.Generation, allOf(permitted, metav1.Condition{}), accepted(status.Selection))
+		readiness = slices.Concat(readiness[:1], []metav1.Condition{r.hasInstances()}, readiness[1:], essential)
+		errs = append(errs, r.reportStrays(ctx, status))
 	}
-	kube.SetConditions(&status.Conditions, p.agent.Generation,
+	kube.SetConditions(&status.Conditions, r.agent.Generation,
 		kube.Summary(kube.True(v1alpha1.ConditionReady, "Collecting", "the collectors are running"), readiness...))
 
-	p.warn(ctx, reconciled, status.Selection)
-	p.measure(status)
-	err = errors.Join(err, p.patchStatus(ctx, p.agent, updated))
-	if updated.ResourceVersion != p.agent.ResourceVersion {
-		p.reported = updated
+	r.warn(ctx, readiness[0], status.Selection)
+	r.measure(status)
+	errs = append(errs, r.patchStatus(ctx, r.agent, updated))
+	if updated.ResourceVersion != r.agent.ResourceVersion {
+		r.reported = updated
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-func (p *pass) reconciled(failure error) metav1.Condition {
-	_, invalid := errors.AsType[invalidSpec](failure)
+// allOf returns the first of the conditions that does not hold, or else the first.
+func allOf(conditions []metav1.Condition, ifNone metav1.Condition) metav1.Condition {
+	if len(conditions) == 0 {
+		return ifNone
+	}
+	return kube.Summary(conditions[0], conditions...)
+}
+
+func (p *pass) reconciled() metav1.Condition {
+	return p.reconciledDespite(p.err, &p.failure, p.agent.Generation)
+}
+
+// reconciledDespite takes a generation that grows with each edit that could change the failure.
+func (p *pass) reconciledDespite(failure error, held *heldMessage, generation int64) metav1.Condition {
 	switch {
 	case p.agent.Spec.Paused:
 		return metav1.Condition{
 			Type: v1alpha1.ConditionReconciled, Status: metav1.ConditionUnknown, Reason: "Paused",
 			Message: "spec.paused is set: changes wait until it is unset",
 		}
-	case invalid:
+	case isInvalidSpec(failure):
 		return kube.False(v1alpha1.ConditionReconciled, "InvalidSpec", failure.Error())
-	case p.yielded:
+	case errors.Is(failure, kube.ErrRival):
 		return kube.False(v1alpha1.ConditionReconciled, "AnotherOperator", failure.Error())
 	case failure != nil:
-		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", p.failure.hold(p.agent.Generation, kube.Steady(failure)))
+		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", held.hold(generation, kube.Steady(failure)))
 	default:
 		return kube.True(v1alpha1.ConditionReconciled, "Reconciled", "the generated objects match the spec")
 	}
@@ -94,37 +117,73 @@ func (h *heldMessage) hold(generation int64, text string) string {
 	return h.text
 }
 
-func (p *pass) hasInstances() metav1.Condition {
-	switch instances := p.result.Instances; {
-	case p.agent.Spec.Metrics.InstanceSelector == nil:
-		return kube.False(v1alpha1.ConditionReady, "NoInstances", "spec.metrics.instanceSelector is unset, which selects nothing: {} selects every MetricsInstance")
-	case len(instances) == 0:
-		return kube.False(v1alpha1.ConditionReady, "NoInstances", "no MetricsInstance matches spec.metrics.instanceSelector and instanceNamespaceSelector")
-	case !slices.ContainsFunc(instances, func(i translate.InstanceResult) bool { return i.Running }):
-		return kube.False(v1alpha1.ConditionReady, reasonRejected, describe(instances[0].Rejected[0].Rejection))
-	default:
+// hasInstances holds if any side runs one. If not, it goes by the first side that has a selector.
+func (r *round) hasInstances() metav1.Condition {
+	instances := r.instances()
+	if slices.ContainsFunc(instances, func(i translate.InstanceResult) bool { return i.Running }) {
 		return kube.True(v1alpha1.ConditionReady, "Selected", "")
 	}
+	if rejected := selectionOf(instances...).Rejected; len(rejected) > 0 {
+		return kube.False(v1alpha1.ConditionReady, reasonRejected, describe(rejected[0]))
+	}
+	message := "spec.metrics.instanceSelector is unset, which selects nothing, and so is spec.logs.instanceSelector: {} selects every instance"
+	if i := slices.IndexFunc(hierarchy.Sides, func(side hierarchy.Side) bool { return side.IsAskedFor(r.agent) }); i >= 0 {
+		objects, namespaces := hierarchy.Sides[i].SelectorFields()
+		message = fmt.Sprintf("no %s matches %s and %s", hierarchy.Sides[i].InstanceKind(), objects, namespaces[strings.LastIndex(namespaces, ".")+1:])
+		if len(r.passes[i].knownInstances()) > 0 {
+			message = "none of the selected Integrations is one that this version of Gleaner runs"
+		}
+	}
+	return kube.False(v1alpha1.ConditionReady, "NoInstances", message)
 }
 
-// describeResult fills in what the agent selects. It returns the part of Permitted that readiness
-// depends on.
-func (p *pass) describeResult(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) (metav1.Condition, error) {
-	status.Instances = 0
-	needs := map[translate.Need]bool{}
-	for _, instance := range p.result.Instances {
+func (p *pass) knownInstances() []translate.InstanceResult {
+	if p.known == nil {
+		return nil
+	}
+	return p.known.Instances
+}
+
+// instances returns those of every side, as last translated.
+func (r *round) instances() (all []translate.InstanceResult) {
+	for _, p := range r.passes {
+		all = append(all, p.knownInstances()...)
+	}
+	return all
+}
+
+func countRunning(result *translate.Result) (instances, monitors int32) {
+	for _, instance := range result.Instances {
 		if instance.Running {
-			status.Instances++
+			instances, monitors = instances+1, monitors+int32(instance.Monitors)
+		}
+	}
+	return instances, monitors
+}
+
+func needsOf(result *translate.Result) map[translate.Need]bool {
+	needs := map[translate.Need]bool{}
+	for _, instance := range result.Instances {
+		if instance.Running {
 			maps.Copy(needs, instance.Needs)
 		}
 	}
-	status.Selection = selectionOf(p.result.Instances...)
-	status.Notes = kube.FirstLines(p.notes, maxListed)
-	permitted, essential, err := p.permissions(ctx, needs)
-	if err == nil {
-		kube.SetConditions(&status.Conditions, p.agent.Generation, permitted, accepted(status.Selection))
+	return needs
+}
+
+// describeSelection fills in the rejections and notes of all sides.
+func (r *round) describeSelection(status *v1alpha1.GrafanaAgentStatus) {
+	selection := selectionOf(r.instances()...)
+	status.Rejected, status.RejectedCount = selection.Rejected, selection.RejectedCount
+	var notes []string
+	for _, p := range r.passes {
+		for _, note := range p.notes {
+			if !slices.Contains(notes, note) { // The sides share most settings of their pods.
+				notes = append(notes, note)
+			}
+		}
 	}
-	return essential, err
+	status.Notes = kube.FirstLines(notes, maxListed)
 }
 
 // permissions judges all needs, and then those of trusted objects alone: no tenant can make an

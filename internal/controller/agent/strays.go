@@ -26,7 +26,7 @@ const (
 	maxStraysListed = 20
 )
 
-// strays follows the monitors that no MetricsInstance selects.
+// strays follows the monitors that no instance selects.
 type strays struct {
 	inbox inbox
 	// started is when the operator began to lead. It is set before any pass.
@@ -89,7 +89,7 @@ func (r *reconciler) findStrays(ctx context.Context, changed changes) error {
 		s.found = map[hierarchy.Key]*stray{}
 	}
 	// One that no agent runs scrapes nothing, and its owner must not be able to silence these reports.
-	objects.Instances = slices.DeleteFunc(objects.Instances, func(instance *v1alpha1.MetricsInstance) bool { return !isRun(instance) })
+	objects.Instances = slices.DeleteFunc(objects.Instances, func(instance v1alpha1.Selectable) bool { return !isRun(instance) })
 	instances, reorder := objects.AllInstances(), false
 	for key, monitor := range monitors {
 		before, reason := s.found[key], ""
@@ -121,7 +121,7 @@ func (r *reconciler) findStrays(ctx context.Context, changed changes) error {
 }
 
 func isRun(instance client.Object) bool {
-	return len(instance.(*v1alpha1.MetricsInstance).Status.Agents) > 0
+	return len(instance.(v1alpha1.Selectable).Reports().Agents) > 0
 }
 
 // strayCandidates returns the monitors to look at, with nil for each that is gone.
@@ -133,7 +133,7 @@ func (r *reconciler) strayCandidates(ctx context.Context, changed changes) (map[
 	for key := range r.strays.found {
 		candidates[key] = nil
 	}
-	byKind, err := r.monitors.list(ctx)
+	byKind, err := r.monitors.list(ctx, hierarchy.MonitorKinds)
 	for kind, monitors := range byKind {
 		for _, monitor := range monitors {
 			candidates[hierarchy.Selected{Kind: kind, Monitor: monitor}.Key()] = monitor
@@ -143,7 +143,8 @@ func (r *reconciler) strayCandidates(ctx context.Context, changed changes) (map[
 }
 
 // reportStrays gives new strays their Event, and lists in status those that the agent may know of.
-func (p *pass) reportStrays(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) error {
+func (r *round) reportStrays(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) error {
+	p, logs := r.passes[hierarchy.Metrics], r.passes[hierarchy.Logs]
 	all, due, next, err := p.currentStrays(ctx)
 	if err != nil {
 		return err
@@ -162,7 +163,7 @@ func (p *pass) reportStrays(ctx context.Context, status *v1alpha1.GrafanaAgentSt
 	}
 	everywhere, err := p.consents(ctx, metav1.NamespaceAll)
 	for _, one := range all {
-		if everywhere || one.Namespace == p.agent.Namespace || p.consent[one.Namespace] {
+		if everywhere || one.Namespace == p.agent.Namespace || p.consent[one.Namespace] || logs.consent[one.Namespace] {
 			if status.UnselectedCount++; status.UnselectedCount <= maxStraysListed {
 				status.Unselected = append(status.Unselected, one)
 			}
@@ -174,5 +175,5 @@ func (p *pass) reportStrays(ctx context.Context, status *v1alpha1.GrafanaAgentSt
 func (p *pass) warnStray(ctx context.Context, one stray) {
 	kind, _ := hierarchy.KindNamed(one.Kind)
 	on := corev1.ObjectReference{APIVersion: kind.GVK().GroupVersion().String(), Kind: one.Kind, Namespace: one.Namespace, Name: one.Name, UID: one.uid}
-	p.record(log.IntoContext(ctx, log.Log), on, one.generation, "NotSelected", "no MetricsInstance selects this, so Gleaner does not scrape it. "+one.Message)
+	p.record(log.IntoContext(ctx, log.Log), on, one.generation, "NotSelected", "no "+kind.Side.InstanceKind()+" selects this, so Gleaner does not run it. "+one.Message)
 }

@@ -2,18 +2,18 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
-	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
 )
 
@@ -22,31 +22,30 @@ import (
 func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) error {
 	changed := p.inbox.take()
 	changed.all, p.amendable = changed.all || !p.amendable, false
-	objects, err := p.parents(ctx)
-	if err != nil {
-		return err
+	if p.objects == nil {
+		objects, err := p.parents(ctx)
+		if err != nil {
+			return err
+		}
+		p.objects = &objects
 	}
-	p.namespaceLabels = objects.NamespaceLabels
-	tree, err := hierarchy.Resolve(agent, objects)
+	tree, err := p.side.Resolve(agent, *p.objects)
 	if err != nil {
 		return invalidSpec{err}
 	}
 	p.tree.Store(tree)
-	if p.published == nil || p.inDoubt {
-		stored, err := p.loadPlan(ctx)
-		if err != nil {
-			return err
-		}
-		p.published, p.inDoubt = stored, false
+	published, err := p.runner.load(ctx, tree)
+	if err != nil {
+		return err
 	}
 
-	inputs := &inputs{pass: p, ctx: ctx, consent: map[string]bool{}}
+	inputs := &inputs{pass: p, ctx: ctx, published: published, consent: map[string]bool{}}
 	result, err := p.compile(ctx, tree, changed, inputs)
 	if inputs.err != nil {
 		return inputs.err
 	}
 	if err == nil {
-		p.result, p.notes, p.consent = result, result.Notes, inputs.consent
+		p.result, p.known, p.notes, p.consent = result, result, result.Notes, inputs.consent
 	}
 	return err
 }
@@ -65,6 +64,9 @@ func (p *pass) compile(ctx context.Context, tree *hierarchy.Tree, changed change
 		for ref := range changed.sources {
 			keys.Insert(p.compiler.Users(ref)...)
 		}
+		for key := range keys {
+			p.oweReport(key)
+		}
 		monitors, err := p.monitors.get(ctx, keys)
 		if err != nil {
 			return nil, err
@@ -74,10 +76,11 @@ func (p *pass) compile(ctx context.Context, tree *hierarchy.Tree, changed change
 		}
 	}
 
-	monitors, err := p.monitors.list(ctx)
+	monitors, err := p.monitors.list(ctx, p.side.MonitorKinds())
 	if err != nil {
 		return nil, err
 	}
+	p.oweReports(monitors)
 	tree.Select(monitors)
 	defer tree.Select(nil) // The watches keep the tree, and need only its selectors.
 	result, err := p.compiler.Compile(tree, inputs)
@@ -89,14 +92,17 @@ func (p *pass) compile(ctx context.Context, tree *hierarchy.Tree, changed change
 
 // parents returns the instances and the namespaces.
 func (r *reconciler) parents(ctx context.Context) (hierarchy.Objects, error) {
-	var instances v1alpha1.MetricsInstanceList
 	namespaces, err := r.namespaces.list(ctx)
-	if err := errors.Join(err, r.client.List(ctx, &instances, client.UnsafeDisableDeepCopy)); err != nil {
+	if err != nil {
 		return hierarchy.Objects{}, err
 	}
 	objects := hierarchy.Objects{NamespaceLabels: make(map[string]labels.Set, len(namespaces))}
-	for i := range instances.Items {
-		objects.Instances = append(objects.Instances, &instances.Items[i])
+	for _, side := range hierarchy.Sides {
+		instances, err := r.listSelectable(ctx, side.NewInstanceList())
+		if err != nil {
+			return hierarchy.Objects{}, err
+		}
+		objects.Instances = append(objects.Instances, instances...)
 	}
 	for i := range namespaces {
 		objects.NamespaceLabels[namespaces[i].Name] = namespaces[i].Labels
@@ -104,10 +110,23 @@ func (r *reconciler) parents(ctx context.Context) (hierarchy.Objects, error) {
 	return objects, nil
 }
 
+// listSelectable returns cached objects, which must not be modified.
+func (r *reconciler) listSelectable(ctx context.Context, list client.ObjectList) (items []v1alpha1.Selectable, err error) {
+	if err := r.client.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, err
+	}
+	err = meta.EachListItem(list, func(item runtime.Object) error {
+		items = append(items, item.(v1alpha1.Selectable))
+		return nil
+	})
+	return items, err
+}
+
 // inputs answers the translator's questions during one pass.
 type inputs struct {
-	pass *pass
-	ctx  context.Context
+	pass      *pass
+	ctx       context.Context
+	published translate.Published
 
 	mu      sync.Mutex
 	consent map[string]bool
@@ -136,4 +155,4 @@ func (i *inputs) MaySelectFrom(namespace string) bool {
 	return allowed
 }
 
-func (i *inputs) Published() *plan.Edition { return i.pass.published }
+func (i *inputs) Published() translate.Published { return i.published }

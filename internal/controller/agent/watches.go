@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -48,24 +47,27 @@ func (r *reconciler) watch(mgr manager.Manager) error {
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, maxRetryDelay),
 		}).
-		Owns(&appsv1.StatefulSet{}).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
 		Watches(&corev1.PersistentVolumeClaim{}, handler.EnqueueRequestsFromMapFunc(agentOfPod)).
-		Watches(&v1alpha1.MetricsInstance{}, handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors())).
-		WatchesRawSource(source.Func(func(context.Context, queue) error {
-			r.strays.started = time.Now()
+		WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
+			r.queue, r.strays.started = q, time.Now()
 			return nil
 		})).
 		WatchesRawSource(r.namespaces.source(r.onNamespaceChange)).
 		WatchesMetadata(&corev1.Secret{}, r.usersOf(translate.SecretKind)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.usersOf(translate.ConfigMapKind)).
 		WatchesRawSource(r.monitors.source(r.onMonitorChange))
+	for _, side := range hierarchy.Sides {
+		b = b.Owns(workloadKinds[side].object).
+			Watches(side.NewInstance(), handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors()))
+	}
 	for _, kind := range ownedAsMetadata {
 		b = b.Owns(metadataOf(kind), builder.OnlyMetadata)
 	}
 	grants := []client.Object{&rbacv1.Role{}, &rbacv1.RoleBinding{}}
 	if !r.options.UnderRoles {
 		grants = append(grants, &rbacv1.ClusterRole{}, &rbacv1.ClusterRoleBinding{})
+		b = b.WatchesMetadata(&corev1.Node{}, r.onNodeChange())
 	}
 	for _, kind := range grants {
 		b = b.WatchesMetadata(kind, r.onRBACChange())
@@ -79,7 +81,7 @@ func enqueue(q queue, requests []reconcile.Request) {
 	}
 }
 
-func (r *reconciler) tell(what changes, concerns func(*state) bool) []reconcile.Request {
+func (r *reconciler) tell(what changes, concerns func(*sideState) bool) []reconcile.Request {
 	var requests []reconcile.Request
 	for _, agent := range r.states.tell(what, concerns) {
 		requests = append(requests, reconcile.Request{NamespacedName: agent})
@@ -87,7 +89,7 @@ func (r *reconciler) tell(what changes, concerns func(*state) bool) []reconcile.
 	return requests
 }
 
-func anyAgent(*state) bool { return true }
+func anyAgent(*sideState) bool { return true }
 
 func (r *reconciler) everyAgent() []reconcile.Request { return r.tell(changes{}, anyAgent) }
 
@@ -96,7 +98,10 @@ func (r *reconciler) everyAgent() []reconcile.Request { return r.tell(changes{},
 func (r *reconciler) onMonitorChange(selectionMayChange bool, versions ...hierarchy.Selected) []reconcile.Request {
 	what, concerns := changes{all: true}, anyAgent
 	if len(versions) > 0 {
-		what, concerns = changes{monitors: sets.New(versions[0].Key())}, func(s *state) bool {
+		what, concerns = changes{monitors: sets.New(versions[0].Key())}, func(s *sideState) bool {
+			if kind, _ := hierarchy.KindNamed(versions[0].Kind); kind.HasStatus() {
+				return kind.Side == s.side // Its status is owed whether or not it is selected.
+			}
 			tree := s.tree.Load()
 			return tree != nil && slices.ContainsFunc(versions, tree.Selects)
 		}
@@ -123,7 +128,9 @@ func (r *reconciler) straysFollowSelectors() predicate.Predicate {
 	return predicate.Funcs{
 		CreateFunc: func(event.CreateEvent) bool { return note() },
 		DeleteFunc: func(event.DeleteEvent) bool { return note() },
-		UpdateFunc: func(e event.UpdateEvent) bool { return !specChanged(e) && isRun(e.ObjectOld) == isRun(e.ObjectNew) || note() },
+		UpdateFunc: func(e event.UpdateEvent) bool {
+			return !specChanged(e) && isRun(e.ObjectOld) == isRun(e.ObjectNew) || note()
+		},
 	}
 }
 
@@ -132,10 +139,13 @@ func specChanged(e event.UpdateEvent) bool {
 	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration() || e.ObjectOld.GetUID() != e.ObjectNew.GetUID()
 }
 
-// agentsOfInstance includes those named in its status, which may have gone while no operator ran.
 func (r *reconciler) agentsOfInstance(_ context.Context, object client.Object) []reconcile.Request {
-	requests := r.everyAgent()
-	for _, report := range object.(*v1alpha1.MetricsInstance).Status.Agents {
+	return append(r.everyAgent(), reportersOn(object)...)
+}
+
+// reportersOn returns the agents named in an object's status, which may have gone while no operator ran.
+func reportersOn(object client.Object) (requests []reconcile.Request) {
+	for _, report := range object.(v1alpha1.Selectable).Reports().Agents {
 		requests = append(requests, reconcile.Request{NamespacedName: reporter(report)})
 	}
 	return requests
@@ -148,7 +158,7 @@ func agentOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 func (r *reconciler) usersOf(kind string) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
 		ref := translate.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
-		return r.tell(changes{sources: sets.New(ref)}, func(s *state) bool { return s.sources.has(ref) })
+		return r.tell(changes{sources: sets.New(ref)}, func(s *sideState) bool { return s.sources.has(ref) })
 	})
 }
 

@@ -126,14 +126,14 @@ type lenient struct{}
 func (lenient) Lookup(translate.Ref) translate.Source {
 	return translate.Source{Err: translate.ErrAbsent}
 }
-func (lenient) MaySelectFrom(string) bool { return true }
-func (lenient) Published() *plan.Edition  { return plan.Empty(planName, plan.Key{}) }
+func (lenient) MaySelectFrom(string) bool      { return true }
+func (lenient) Published() translate.Published { return plan.Empty(planName, plan.Key{}) }
 
 // compile translates the situations as the operator does, for two shards.
 func compile(t *testing.T, fill func(string) string) *plan.Edition {
 	agent := &v1alpha1.GrafanaAgent{ObjectMeta: named("main")}
 	agent.Spec.Metrics.RemoteWrite = []v1alpha1.RemoteWrite{{URL: metricstest.NewReceiver(t, nil).URL}}
-	instance := hierarchy.Instance{MetricsInstance: &v1alpha1.MetricsInstance{ObjectMeta: named("primary")}}
+	instance := hierarchy.Instance{Selectable: &v1alpha1.MetricsInstance{ObjectMeta: named("primary")}}
 	for name, s := range situations {
 		spec, err := yaml.YAMLToJSON([]byte("{" + fill(s.spec) + "}"))
 		require.NoError(t, err, name)

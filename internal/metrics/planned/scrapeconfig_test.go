@@ -35,7 +35,7 @@ type secrets map[string][]byte
 
 func (s secrets) Lookup(translate.Ref) translate.Source { return translate.Source{Data: s} }
 func (secrets) MaySelectFrom(string) bool               { return true }
-func (secrets) Published() *plan.Edition                { return plan.Empty("", plan.Key{}) }
+func (secrets) Published() translate.Published          { return plan.Empty("", plan.Key{}) }
 
 // translated returns the plan of an agent in "home" with one ScrapeConfig.
 func translated(t *testing.T, metrics v1alpha1.MetricsSpec, namespace, spec string) plan.Units {
@@ -44,7 +44,7 @@ func translated(t *testing.T, metrics v1alpha1.MetricsSpec, namespace, spec stri
 	home := metav1.ObjectMeta{Namespace: "home", Name: "main"}
 	result, err := new(translate.Compiler).Compile(&hierarchy.Tree{
 		Agent: &v1alpha1.GrafanaAgent{ObjectMeta: home, Spec: v1alpha1.GrafanaAgentSpec{Metrics: metrics}},
-		Instances: []hierarchy.Instance{{MetricsInstance: &v1alpha1.MetricsInstance{ObjectMeta: home}, Monitors: []hierarchy.Selected{{
+		Instances: []hierarchy.Instance{{Selectable: &v1alpha1.MetricsInstance{ObjectMeta: home}, Monitors: []hierarchy.Selected{{
 			Kind: "ScrapeConfig", Monitor: &hierarchy.Monitor{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "app"}, Spec: encoded},
 		}}}},
 	}, secrets{"token": []byte("hunter2\n")})

@@ -1,0 +1,111 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan"
+)
+
+const (
+	logsPodPath = "spec.logs.pod"
+	logsCommand = "gleaner-logs"
+	// hostFilesType is the SELinux type that may read a node's logs and write in its /var/lib.
+	hostFilesType = "spc_t"
+)
+
+// Logs is what runs an agent's log collectors.
+type Logs struct {
+	DaemonSet *appsv1.DaemonSet
+	// Notes name what was set aside.
+	Notes []string
+}
+
+// LogsName is the name of the DaemonSet.
+func LogsName(agent *v1alpha1.GrafanaAgent) string { return agent.Name + "-logs" }
+
+// BuildLogs fails on mistakes that can be seen without an API server.
+func BuildLogs(agent *v1alpha1.GrafanaAgent, options Options) (*Logs, error) {
+	b, err := newBuilder(agent, options, logsPodPath, agent.Spec.Logs.Pod)
+	if err != nil {
+		return nil, err
+	}
+	selector := b.selector(map[string]string{TypeLabel: LogsType})
+	template, err := b.podTemplate(selector, b.logsProgram())
+	if err == nil {
+		err = b.validatePod(&template.Spec, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.noteConfinement()
+	return &Logs{Notes: b.notes, DaemonSet: &appsv1.DaemonSet{
+		ObjectMeta: b.workloadMeta(LogsName(agent), &template),
+		Spec: appsv1.DaemonSetSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: template, MinReadySeconds: minReadySeconds,
+			// With no surge, a node's old pod has ended before the new one opens its offsets and queues.
+			// The files wait meanwhile, so many nodes can go at once.
+			UpdateStrategy: appsv1.DaemonSetUpdateStrategy{
+				Type:          appsv1.RollingUpdateDaemonSetStrategyType,
+				RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromString("10%"))},
+			},
+		},
+	}}, nil
+}
+
+// logsEnv is the environment that the Grafana Agent's had outside its StatefulSets.
+var logsEnv = []corev1.EnvVar{
+	{Name: "HOSTNAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "spec.nodeName"}}},
+	{Name: "SHARD", Value: "0"},
+}
+
+func (b *builder) logsProgram() program {
+	run := program{command: logsCommand, plan: plan.NameFor(LogsName(b.agent)), env: logsEnv, secure: b.openHostFiles}
+	for _, mount := range []corev1.VolumeMount{
+		{Name: "varlog", MountPath: "/var/log", ReadOnly: true},
+		{Name: "dockerlogs", MountPath: "/var/lib/docker/containers", ReadOnly: true},
+		{Name: "data", MountPath: dataFolder},
+	} {
+		run.mounts = append(run.mounts, mount)
+		// Some nodes keep these elsewhere, or have no room to create them.
+		if !b.pod.own["volumes"] || !slices.ContainsFunc(b.pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) {
+			run.volumes = append(run.volumes, corev1.Volume{
+				Name: mount.Name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: mount.MountPath}},
+			})
+		}
+	}
+	return run
+}
+
+// openHostFiles overrules a user and an SELinux type that were chosen for all pods, as with those
+// the collector could read no log.
+func (b *builder) openHostFiles(pod *corev1.PodSpec) {
+	shared, own := pod.SecurityContext, pod.Containers[0].SecurityContext
+	if !b.choosesUser(pod, true) {
+		if b.choosesUser(pod, false) && ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 1) != 0 {
+			b.note("the log collectors run as root, whose files the logs are, and not as the user that is set for all pods: %s.securityContext can name another", logsPodPath)
+		}
+		asRoot(pod)
+	}
+	if own.SELinuxOptions == nil && (shared.SELinuxOptions == nil || !b.pod.own["securityContext"]) {
+		own.SELinuxOptions = &corev1.SELinuxOptions{Type: hostFilesType}
+	}
+}
+
+// noteConfinement points out settings that were probably meant for the metrics collectors alone.
+func (b *builder) noteConfinement() {
+	const confines = "spec.%s also keeps the log collectors off other nodes, whose logs are then not collected: to run them everywhere, set %s.%[1]s to {}"
+	if len(b.pod.NodeSelector) > 0 && !b.pod.own["nodeSelector"] {
+		b.note(confines, "nodeSelector", logsPodPath)
+	}
+	if a := b.pod.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil && !b.pod.own["affinity"] {
+		b.note(confines, "affinity", logsPodPath)
+	}
+}
