@@ -41,7 +41,8 @@ func newFieldsCluster(t *testing.T) *fieldsCluster {
 	require.NoError(t, err)
 	return &fieldsCluster{map[string][]byte{
 		"a": []byte(uuidA), "b": []byte(uuidB), "jobs": []byte("- job_name: a"),
-		"cert": cert, "cert2": fmt.Appendln(nil, string(cert)), "key": key, "key2": fmt.Appendln(nil, string(key)),
+		"files": []byte("[{job_name: a, static_configs: [{labels: {__path__: /a}}]}]"),
+		"cert":  cert, "cert2": fmt.Appendln(nil, string(cert)), "key": key, "key2": fmt.Appendln(nil, string(key)),
 	}}
 }
 
@@ -88,8 +89,12 @@ func objects(t *testing.T, kind string, spec []byte) (*v1alpha1.GrafanaAgent, hi
 func (c *fieldsCluster) run(t *testing.T, kind string, spec any) (run, messages string) {
 	encoded, err := json.Marshal(spec)
 	require.NoError(t, err)
-	agent, all := objects(t, kind, encoded)
-	tree, err := hierarchy.Metrics.Resolve(agent, all)
+	side, surround, unitAsRun := hierarchy.Metrics, objects, asRun
+	if isOfLogs(kind) {
+		side, surround, unitAsRun = hierarchy.Logs, logsObjects, logsAsRun
+	}
+	agent, all := surround(t, kind, encoded)
+	tree, err := side.Resolve(agent, all)
 	require.NoError(t, err)
 	result, err := (&translate.Compiler{Options: translate.Options{TenantFilePaths: []string{"/open"}}}).Compile(tree, c)
 	if err != nil {
@@ -104,7 +109,7 @@ func (c *fieldsCluster) run(t *testing.T, kind string, spec any) (run, messages 
 
 	var running []any
 	for _, name := range slices.Sorted(maps.Keys(result.Units)) {
-		running = append(running, asRun(t, result.Units[name])...)
+		running = append(running, unitAsRun(t, result.Units[name])...)
 	}
 	if server := result.APIServer; server != nil {
 		client, err := server.HTTP.Config(common.DefaultHTTPClientConfig, nil)
@@ -115,6 +120,11 @@ func (c *fieldsCluster) run(t *testing.T, kind string, spec any) (run, messages 
 		pods, err := workload.BuildMetrics(agent, workload.Options{Image: workload.DefaultImage})
 		require.NoError(t, err)
 		running = append(running, pods.Shards)
+	}
+	if kind == logsOfAgent {
+		pods, err := workload.BuildLogs(agent, workload.Options{Image: workload.DefaultImage})
+		require.NoError(t, err)
+		running = append(running, pods.DaemonSet)
 	}
 	return dump.ForHash(running), messages
 }

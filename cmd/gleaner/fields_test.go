@@ -22,6 +22,7 @@ import (
 var setAside = []string{
 	".selectorMechanism", ".minWALTime", ".walTruncateFrequency",
 	".queueConfig.capacity", ".queueConfig.minShards", ".queueConfig.maxRetries", ".queueConfig.retryOnRateLimit",
+	".backoffConfig.maxRetries",
 	// These two decide only whether something is rejected.
 	".scrapeClasses.name", ".arbitraryFSAccessThroughSMs.deny",
 }
@@ -34,6 +35,9 @@ func TestEveryFieldIsHonouredOrRefused(t *testing.T) {
 		promv1.ProbesKind:              reflect.TypeFor[promv1.ProbeSpec](),
 		promv1alpha1.ScrapeConfigsKind: reflect.TypeFor[promv1alpha1.ScrapeConfigSpec](),
 		v1alpha1.MetricsInstanceKind:   reflect.TypeFor[v1alpha1.MetricsInstanceSpec](),
+		v1alpha1.PodLogsKind:           reflect.TypeFor[v1alpha1.PodLogsSpec](),
+		v1alpha1.LogsInstanceKind:      reflect.TypeFor[v1alpha1.LogsInstanceSpec](),
+		logsOfAgent:                    reflect.TypeFor[logsSide](),
 		v1alpha1.GrafanaAgentKind:      reflect.TypeFor[metricsSide](),
 	} {
 		t.Run(kind, func(t *testing.T) {
@@ -69,6 +73,10 @@ func TestTheWalkNoticesANewField(t *testing.T) {
 type metricsSide struct {
 	Metrics   v1alpha1.MetricsSpec `json:"metrics"`
 	APIServer *v1alpha1.APIServer  `json:"apiServer"`
+}
+
+type logsSide struct {
+	Logs v1alpha1.LogsSpec `json:"logs"`
 }
 
 // leaf is a field that has no fields of its own.

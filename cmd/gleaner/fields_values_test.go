@@ -30,7 +30,10 @@ var values = map[string]string{
 	"RemoteWrite.url": twoURLs, "KubernetesSDConfig.apiServer": twoURLs, "K8SSelectorConfig.field": `a=b`, "ScrapeClass.name": `""`,
 	"ScalewaySDConfig.accessKey": `SCWYYYYYYYYYYYYYYYYY`, "ScalewaySDConfig.projectID": uuidB,
 	// The workload's own tests go through a pod's settings.
-	"MetricsSpec.pod": `{nodeSelector: {a: b}}`,
+	"MetricsSpec.pod": `{nodeSelector: {a: b}}`, "LogsSpec.pod": `{nodeSelector: {a: b}}`,
+
+	"LogsClient.url": twoURLs, "LogsClient.timeout": durations, "batchWait": durations, "minPeriod": durations, "maxPeriod": durations,
+	"syncPeriod": durations, "LogsInstanceSpec.additionalScrapeConfigs": `{name: s, key: files}`, "PipelineStage": `{cri: {}}`,
 }
 
 // seeds are what a type needs to be valid, and for its other fields to matter.
@@ -42,6 +45,9 @@ var seeds = map[string]string{
 	"metricsSide": `metrics: {instanceSelector: {}}`, "MetricsSpec": `instanceSelector: {}`, "APIServer": `host: h`,
 	"MetricsInstanceSpec": selectsAll, "RemoteWrite": `url: "http://store"`, "MonitorReference": `namespace: home`,
 	"ScrapeClass": `name: c, default: true, fallbackScrapeProtocol: PrometheusText1.0.0`,
+
+	"logsSide": `logs: {instanceSelector: {}}`, "LogsSpec": `instanceSelector: {}, clients: [{url: "http://store"}]`,
+	"LogsInstanceSpec": `podLogsSelector: {}`, "LogsClient": `url: "http://store"`,
 
 	"FileSDConfig": `files: [f.json]`, "HTTPSDConfig": `url: "http://u"`, "ConsulSDConfig": `server: s`, "DNSSDConfig": `names: [h], port: 1`,
 	"KubernetesSDConfig": `role: Endpoints, apiServer: "http://k"`, "K8SSelectorConfig": `role: Endpoints, label: l`, "Filter": `name: f, values: [v]`,

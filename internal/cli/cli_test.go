@@ -41,6 +41,20 @@ metadata:
 spec:
 `
 
+const podLogs = `apiVersion: monitoring.grafana.com/v1alpha1
+kind: PodLogs
+metadata:
+  name: app
+spec:
+  selector: {}
+  pipelineStages:
+    - cri: {}
+`
+
+func ours(kind, spec string) string {
+	return "---\n{apiVersion: monitoring.grafana.com/v1alpha1, kind: " + kind + ", metadata: {name: a}, spec: {" + spec + "}}\n"
+}
+
 func TestExamplesAreValid(t *testing.T) {
 	code, output := check("", "-f", testenv.Path(t, "examples"))
 	assert.Zero(t, code, output)
@@ -75,6 +89,14 @@ func TestFindings(t *testing.T) {
 		{scrapeConfig + "  dnsSDConfigs: [{names: [a]}]\n", 0, "objects: 1, errors: 0, notes: 0"},
 		{scrapeConfig + "  dnsSDConfigs: [{names: [a], type: A}]\n", 1, "-:6: error: ScrapeConfig default/app: spec.dnsSDConfigs[0]: a port is required"},
 		{strings.Replace(scrapeConfig, "v1alpha1", "v1", 1), 1, "apiVersion: must be monitoring.coreos.com/v1alpha1"},
+		{podLogs, 0, "objects: 1, errors: 0, notes: 0"},
+		{podLogs + "    - json: {}\n", 1, "-:9: error: PodLogs default/app: spec.pipelineStages[1].json"},
+		{ours("LogsInstance", "clients: [{url: loki}]"), 1, "spec.clients[0].url"},
+		{ours("GrafanaAgent", "logs: {instanceSelector: {}, pod: {volumeMounts: [{name: absent, mountPath: /a}]}}"), 1, `there is no volume "absent"`},
+		{ours("Integration", "name: node_exporter, type: {}, config: {}"), 0, "is not run by this version"},
+		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: x}"), 1, "spec.config.logs_instance"},
+		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: a/b}, volumeMounts: [{name: v, mountPath: /v}]"), 1, "spec.volumeMounts[0].name"},
+		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: a/b}") + ours("GrafanaAgent", "integrations: {selector: {}}"), 0, "does not run a LogsInstance a/b"},
 		{monitor + "\t- x", 1, "line 9 is indented with a tab"},
 		{"", 0, "-: note: it holds no object"},
 		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, "default/ [2J: metadata.name"},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -37,7 +38,7 @@ func (r *reader) additional(instance *v1alpha1.MetricsInstance, agent *rules) *m
 
 // additionalJobs validates a list of scrape configurations.
 func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []string, err error) {
-	err = r.withAnyGuess(func(env metricsplan.Env) error {
+	err = r.withAnyGuess(func(env commonplan.Env) error {
 		jobs, err := additional.Jobs(env)
 		if err != nil {
 			return err
@@ -52,7 +53,7 @@ func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []str
 
 // withAnyGuess validates text that the collector expands whole. An opaque variable could hold text,
 // a number or a duration, so the text passes if any such guess makes it.
-func (r *reader) withAnyGuess(validate func(metricsplan.Env) error) (first error) {
+func (r *reader) withAnyGuess(validate func(commonplan.Env) error) (first error) {
 	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
 		err := validate(r.exampleEnv(guess))
 		if err == nil {

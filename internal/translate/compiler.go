@@ -8,7 +8,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Compiler translates one side of one agent, pass after pass. It is not safe for concurrent use.
@@ -44,7 +44,7 @@ func (c *Compiler) Compile(tree *hierarchy.Tree, inputs Inputs) (*Result, error)
 	destinationsInputs := &recorder{Inputs: inputs}
 	destinationsReader := under.newReader(destinationsInputs, tree.Side, tree.Agent.Namespace)
 	dialect := agentReader.dialect(tree, under, destinationsReader)
-	var apiServer *metricsplan.APIServer
+	var apiServer *commonplan.APIServer
 	if tree.Side != hierarchy.Integrations { // They discover no targets.
 		apiServer = agentReader.apiServer(tree.Agent.Spec.APIServer)
 	}

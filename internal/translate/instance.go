@@ -17,6 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -140,8 +141,8 @@ func (r *reader) validate(at *field.Path, destination metricsplan.Destination) (
 	return destination.URL + string(settings)
 }
 
-func (r *reader) connection(at *field.Path, from *v1alpha1.Connection) metricsplan.HTTP {
-	client := metricsplan.HTTP{
+func (r *reader) connection(at *field.Path, from *v1alpha1.Connection) commonplan.HTTP {
+	client := commonplan.HTTP{
 		BasicAuth: r.basicAuth(at.Child("basicAuth"), from.BasicAuth),
 		OAuth2:    r.oauth2(at.Child("oauth2"), from.OAuth2),
 		TLS:       r.tls(at.Child("tlsConfig"), from.TLSConfig),

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
@@ -204,7 +205,7 @@ func (r *logRules) parts(of v1alpha1.Selectable, _ scope) []instancePart {
 			return u
 		}
 		u.Additional.YAML = withoutBOM(text)
-		if err := read.withAnyGuess(func(env metricsplan.Env) error {
+		if err := read.withAnyGuess(func(env commonplan.Env) error {
 			_, err := u.Additional.Sources(env, true)
 			return err
 		}); err != nil {

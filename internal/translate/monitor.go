@@ -19,6 +19,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -87,7 +88,7 @@ func (m monitorReader) newJob(name string, shared sharedSettings, timing metrics
 		IgnoreTimestamps: m.agent.metrics.OverrideHonorTimestamps,
 		Limits:           shared.limits,
 		Format:           shared.format,
-		TargetRules:      []metricsplan.Rule{copyLabel(model.JobLabel, "__tmp_prometheus_job_name")},
+		TargetRules:      []commonplan.Rule{copyLabel(model.JobLabel, "__tmp_prometheus_job_name")},
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/pipeline"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 // containerLabels are those that every stream of a PodLogs starts with.
-var containerLabels = []metricsplan.Rule{
+var containerLabels = []commonplan.Rule{
 	copyLabel(meta+"namespace", namespaceLabel),
 	copyLabel(meta+"pod_name", "pod"),
 	copyLabel(meta+"pod_container_name", "container"),
@@ -62,7 +62,7 @@ func (r *logRules) podLogs(read *reader, name string, spec *v1alpha1.PodLogsSpec
 
 // confineRules refuses a tenant the rules that name a label which it may not set. The collector
 // checks every target too, as a rule can also compute a label's name.
-func (r *reader) confineRules(rules []metricsplan.Rule, options pipeline.Options) {
+func (r *reader) confineRules(rules []commonplan.Rule, options pipeline.Options) {
 	for i, rule := range rules {
 		if slices.Contains(filters, rule.Action) {
 			continue

@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -125,18 +126,18 @@ func (r *reader) labelName(at *field.Path, name string) string {
 	return name
 }
 
-func (r *reader) apiServer(from *v1alpha1.APIServer) *metricsplan.APIServer {
+func (r *reader) apiServer(from *v1alpha1.APIServer) *commonplan.APIServer {
 	if from == nil {
 		return nil
 	}
 	at := specPath.Child("apiServer")
 	host := from.Host
-	if !strings.Contains(host, "://") && len(metricsplan.Variables(host)) == 0 {
+	if !strings.Contains(host, "://") && len(commonplan.Variables(host)) == 0 {
 		host = "https://" + host
 	}
-	server := &metricsplan.APIServer{
+	server := &commonplan.APIServer{
 		URL:  r.url(at.Child("host"), host),
-		HTTP: metricsplan.HTTP{BasicAuth: r.basicAuth(at.Child("basicAuth"), from.BasicAuth), TLS: r.tls(at.Child("tlsConfig"), from.TLSConfig)},
+		HTTP: commonplan.HTTP{BasicAuth: r.basicAuth(at.Child("basicAuth"), from.BasicAuth), TLS: r.tls(at.Child("tlsConfig"), from.TLSConfig)},
 	}
 	if a := from.Authorization; a != nil {
 		header := r.authorization(at.Child("authorization"), &a.SafeAuthorization)
@@ -144,7 +145,7 @@ func (r *reader) apiServer(from *v1alpha1.APIServer) *metricsplan.APIServer {
 		r.authorize(at.Child("authorization"), &server.HTTP, *header)
 	}
 	if from.BearerToken != "" {
-		r.authorize(at.Child("bearerToken"), &server.HTTP, metricsplan.Authorization{Credentials: []byte(strings.TrimSpace(from.BearerToken))})
+		r.authorize(at.Child("bearerToken"), &server.HTTP, commonplan.Authorization{Credentials: []byte(strings.TrimSpace(from.BearerToken))})
 	}
 	r.tokenFile(at.Child("bearerTokenFile"), &server.HTTP, from.BearerTokenFile)
 	if r.sound() {

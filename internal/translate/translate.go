@@ -14,6 +14,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -73,7 +74,7 @@ type Result struct {
 	Units plan.Units
 	// Changed is set by Amend alone. It holds the units that may differ, with nil for a removed one.
 	Changed   plan.Units
-	APIServer *metricsplan.APIServer
+	APIServer *commonplan.APIServer
 	// Notes are about the agent itself.
 	Notes []string
 	// DestinationsErr is a fault in the agent's own remoteWrite or clients. It stops only the instances that inherit them.

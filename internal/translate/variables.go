@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -44,7 +45,7 @@ func (r *reader) variable(name string) variable {
 }
 
 // exampleEnv stands in for a collector's environment, with a guess for each opaque variable.
-func (r *reader) exampleEnv(guess string) metricsplan.Env {
+func (r *reader) exampleEnv(guess string) commonplan.Env {
 	return func(name string) (string, bool) {
 		v := r.variable(name)
 		if v.opaque {
@@ -56,12 +57,12 @@ func (r *reader) exampleEnv(guess string) metricsplan.Env {
 
 // expandable checks text that the collector will expand.
 func (r *reader) expandable(at *field.Path, text string) {
-	if len(metricsplan.Variables(text)) == 0 {
+	if len(commonplan.Variables(text)) == 0 {
 		return
 	}
 	r.needTrust(at, "reads the collector's environment")
 	env := r.exampleEnv("")
-	if everySet := metricsplan.Env(func(name string) (string, bool) {
+	if everySet := commonplan.Env(func(name string) (string, bool) {
 		value, _ := env(name)
 		return value, true
 	}); everySet.Expand(text) != env.Expand(text) {
@@ -73,7 +74,7 @@ const declareRemedy = "set it in the " + workload.ContainerName + " container's 
 
 // notExpanded notes a variable in a field where the Grafana Agent replaced it and Gleaner does not.
 func (r *reader) notExpanded(at *field.Path, texts ...string) {
-	if slices.ContainsFunc(texts, func(text string) bool { return len(metricsplan.Variables(text)) > 0 }) {
+	if slices.ContainsFunc(texts, func(text string) bool { return len(commonplan.Variables(text)) > 0 }) {
 		r.note(at, "names a variable, and none is expanded here: write the value out")
 	}
 }
@@ -81,8 +82,8 @@ func (r *reader) notExpanded(at *field.Path, texts ...string) {
 // url checks an address as the collector will see it.
 func (r *reader) url(at *field.Path, text string) string {
 	r.expandable(at, text)
-	_, err := metricsplan.ParseURL(r.exampleURL(text), "http", "https")
-	if err != nil && len(metricsplan.Variables(text)) > 0 {
+	_, err := commonplan.ParseURL(r.exampleURL(text), "http", "https")
+	if err != nil && len(commonplan.Variables(text)) > 0 {
 		r.fail(at, "with its variables expanded it %v: if one is missing, %s", err, declareRemedy)
 	} else {
 		r.check(at, err)
@@ -95,13 +96,13 @@ func (r *reader) exampleURL(text string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	if slices.ContainsFunc(metricsplan.Variables(text), func(name string) bool { return r.variable(name).opaque }) {
+	if slices.ContainsFunc(commonplan.Variables(text), func(name string) bool { return r.variable(name).opaque }) {
 		return "http://example.invalid"
 	}
 	return r.exampleEnv("").Expand(text)
 }
 
-func (r *reader) exampleHTTP(client metricsplan.HTTP) metricsplan.HTTP {
+func (r *reader) exampleHTTP(client commonplan.HTTP) commonplan.HTTP {
 	client.Proxy.URL = r.exampleURL(client.Proxy.URL)
 	if client.OAuth2 != nil {
 		client.OAuth2 = new(*client.OAuth2)

@@ -31,6 +31,12 @@ type Logs struct {
 // LogsName is the name of the DaemonSet.
 func LogsName(agent *v1alpha1.GrafanaAgent) string { return agent.Name + "-logs" }
 
+// IsForLogsAlone reports whether an agent's settings need not suit a metrics collector. They may
+// then mount a volume that only the DaemonSet has.
+func IsForLogsAlone(agent *v1alpha1.GrafanaAgent) bool {
+	return agent.Spec.Metrics.InstanceSelector == nil && agent.Spec.Logs.InstanceSelector != nil
+}
+
 // BuildLogs fails on mistakes that can be seen without an API server.
 func BuildLogs(agent *v1alpha1.GrafanaAgent, options Options) (*Logs, error) {
 	b, err := newBuilder(agent, options, logsPodPath, agent.Spec.Logs.Pod)

@@ -120,7 +120,7 @@ func TestOnlyOurCRDsAreInstalledAndNeverOwned(t *testing.T) {
 func TestKubeletPermissionsComeOnlyWithTheController(t *testing.T) {
 	off := render(t).reach()
 	on := render(t, "--set=kubeletService.enabled=true").reach()
-	for resource, want := range map[string]string{"nodes": "*", "endpoints": "kube-system", "endpointslices": "kube-system"} {
+	for resource, want := range map[string]string{"endpoints": "kube-system", "endpointslices": "kube-system"} {
 		assert.NotContains(t, off, resource)
 		assert.Equal(t, []string{want}, slices.Compact(on[resource]), resource)
 	}
@@ -141,7 +141,7 @@ func TestNamespacesConfineThePermissions(t *testing.T) {
 			clusterWide = append(clusterWide, resource)
 		}
 	}
-	require.ElementsMatch(t, []string{"namespaces", "subjectaccessreviews", "clusterroles", "clusterrolebindings", "storageclasses", "persistentvolumes"}, clusterWide)
+	require.ElementsMatch(t, []string{"namespaces", "nodes", "subjectaccessreviews", "clusterroles", "clusterrolebindings", "storageclasses", "persistentvolumes"}, clusterWide)
 }
 
 func TestRolesAloneCanBeEnough(t *testing.T) {

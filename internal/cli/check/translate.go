@@ -36,10 +36,12 @@ func (c *checker) translateAll() {
 
 func (c *checker) translateAgent(agent *v1alpha1.GrafanaAgent, judged map[types.UID]bool) {
 	m := c.manifests[agent.UID]
-	if metrics, err := workload.BuildMetrics(agent, workloadOptions); err != nil {
-		c.report.fail(m, err.Error())
-	} else if hierarchy.Metrics.IsAskedFor(agent) || !hierarchy.Logs.IsAskedFor(agent) {
-		c.report.note(m, metrics.Notes...)
+	if !workload.IsForLogsAlone(agent) {
+		if metrics, err := workload.BuildMetrics(agent, workloadOptions); err != nil {
+			c.report.fail(m, err.Error())
+		} else {
+			c.report.note(m, metrics.Notes...)
+		}
 	}
 	if hierarchy.Logs.IsAskedFor(agent) {
 		if logs, err := workload.BuildLogs(agent, workloadOptions); err != nil {

@@ -86,6 +86,11 @@ func TestInstallBesideAlloysPodLogs(t *testing.T) {
 	w.runPods("main")
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
 	w.collector().awaitJobs(appJob)
+
+	w.apply(agentWith("", withLogs), logsInstanceWith(""))
+	await(w, "logs", func(t *assert.CollectT, i *v1alpha1.LogsInstance) {
+		assert.Contains(t, fmt.Sprint(i.Status.Notes), "no PodLogs CRD with the version v1alpha1")
+	})
 }
 
 // Charts that each ship the ServiceMonitor CRD replace one another's, under a running operator.

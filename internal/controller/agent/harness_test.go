@@ -243,12 +243,15 @@ type collector struct {
 	fewest atomic.Int64
 }
 
-func (w *world) collector() *collector {
+func (w *world) collector() *collector { return w.collectorOf("main") }
+
+func (w *world) collectorOf(workload string) *collector {
+	name := plan.NameFor(workload)
 	folder := w.TempDir()
-	key := await[corev1.Secret](w, "main-plan-key").Data[plan.KeyFile]
+	key := await[corev1.Secret](w, name.KeySecret()).Data[plan.KeyFile]
 	require.NoError(w, os.WriteFile(filepath.Join(folder, "key"), key, 0o600))
 	follower := plan.Follower{
-		Name: "main-plan", Secrets: kubernetes.NewForConfigOrDie(w.server.As(w.home, "collector")).CoreV1().Secrets(w.home),
+		Name: name, Secrets: kubernetes.NewForConfigOrDie(w.server.As(w.home, "collector")).CoreV1().Secrets(w.home),
 		KeyPath: filepath.Join(folder, "key"), StorePath: filepath.Join(folder, "plan"), Logger: slog.New(slog.DiscardHandler),
 	}
 	c := &collector{world: w}

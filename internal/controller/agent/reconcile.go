@@ -163,7 +163,9 @@ func (r *round) keepService(ctx context.Context, metrics *pass) {
 			return
 		}
 	}
-	metrics.err = cmp.Or(metrics.err, metrics.prune(ctx, func(kind string) bool { return kind == serviceKind }))
+	if metrics.err == nil {
+		metrics.err = metrics.prune(ctx, func(kind string) bool { return kind == serviceKind })
+	}
 }
 
 func (p *pass) lookAgainIn(delay time.Duration) {

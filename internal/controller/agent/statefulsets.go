@@ -46,10 +46,13 @@ func (m metricsRunner) publishFor(ctx context.Context, metrics *workload.Metrics
 }
 
 func (m metricsRunner) run(ctx context.Context) error {
+	if workload.IsForLogsAlone(m.agent) {
+		return m.retire(ctx, m.plan().Name())
+	}
 	metrics, buildErr := workload.BuildMetrics(m.agent, m.workloadOptions)
 	if buildErr != nil {
 		buildErr = invalidSpec{buildErr}
-	} else if hierarchy.Metrics.IsAskedFor(m.agent) || !hierarchy.Logs.IsAskedFor(m.agent) {
+	} else {
 		m.notes = slices.Concat(metrics.Notes, m.notes)
 	}
 	if !m.inUse() {

@@ -31,6 +31,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
 	"gleaner.dev/gleaner/internal/metrics/planned"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/testenv"
 	"gleaner.dev/gleaner/internal/translate"
@@ -196,7 +197,7 @@ func startShard(t *testing.T, server *testenv.Server, edition *plan.Edition, num
 	source, err := planned.New(planned.Options{
 		Cluster: server.As(home, "collector"), Namespace: home, Name: planName,
 		KeyPath: filepath.Join(dir, "key"), StorePath: filepath.Join(dir, "plan"),
-		Env: metricsplan.Env(nil).With(metricsplan.ShardVariable, fmt.Sprint(number)), Logger: metricstest.Logger, Registerer: registry,
+		Env: commonplan.Env(nil).With(metricsplan.ShardVariable, fmt.Sprint(number)), Logger: metricstest.Logger, Registerer: registry,
 	})
 	require.NoError(t, err)
 	metrics, err := collector.New(collector.Options{StoragePath: dir, Logger: metricstest.Logger})

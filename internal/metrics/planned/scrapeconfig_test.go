@@ -26,6 +26,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/translate"
 )
@@ -144,7 +145,7 @@ func TestJobsKeepTheirGuards(t *testing.T) {
 	all := sample()
 	job := &all["a"].Jobs[0]
 	job.Guarded, job.OwnPodsOnly = true, true
-	job.TargetRules = append(job.TargetRules, metricsplan.Rule{Action: "drop", From: "spec.relabelings[0]"})
+	job.TargetRules = append(job.TargetRules, commonplan.Rule{Action: "drop", From: "spec.relabelings[0]"})
 	built := newSource(t).load(t, all).Instances[0].Jobs[0]
 	assert.True(t, built.Untrusted && built.OwnPodsOnly)
 	assert.Equal(t, map[int]string{1: "spec.relabelings[0]"}, built.RuleOrigins)

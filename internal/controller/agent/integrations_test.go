@@ -1,0 +1,101 @@
+package agent_test
+
+import (
+	"fmt"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/workload"
+)
+
+func init() { register(eventsWaitForTheirInstance, aTenantsIntegrationFailsAlone) }
+
+const (
+	withIntegrations = "integrations: {selector: {}, namespaceSelector: {}}"
+	grantEvents      = `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: events}, rules: [{apiGroups: [""], resources: [events], verbs: [list, watch]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: events},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: events}, subjects: [{kind: ServiceAccount, namespace: HOME, name: collector}]}`
+)
+
+func eventsIn(namespace, spec string) string {
+	return ours("Integration", namespace, "events", fmt.Sprintf("name: eventhandler, type: {}, config: {logs_instance: %s/logs, namespace: %[1]s}, %s", namespace, spec))
+}
+
+func (w *world) eventsWorkload(namespace string) string {
+	return workload.IntegrationName(&v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Name: "main"}}, w.parse(eventsIn(namespace, ""))[0])
+}
+
+// runDeployment plays the Deployment controller for the Integration in a namespace.
+func (w *world) runDeployment(namespace string) *appsv1.Deployment {
+	w.Helper()
+	return await(w, w.eventsWorkload(namespace), func(t *assert.CollectT, d *appsv1.Deployment) {
+		d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1}
+		assert.NoError(t, w.client.Status().Update(w.Context(), d))
+	})
+}
+
+func eventsWaitForTheirInstance(w *world) {
+	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}")
+	w.apply(events, exporter, logsAgentWith(withIntegrations), grant("HOME"))
+	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
+	require.NoError(w, err)
+	old := &appsv1.Deployment{ObjectMeta: built.DaemonSet.ObjectMeta, Spec: appsv1.DeploymentSpec{Selector: built.DaemonSet.Spec.Selector, Template: built.DaemonSet.Spec.Template}}
+	old.Name = "main-integrations-deploy"
+	require.NoError(w, w.client.Create(w.Context(), old))
+
+	w.start().awaitReport(events, v1alpha1.ConditionReady, "NoLogsInstance")
+	w.awaitReport(exporter, v1alpha1.ConditionReady, "NotSupported")
+	w.apply(logsInstanceWith("bearerToken: first-token"), ours("LogsInstance", "HOME", "other", `clients: [{url: "http://o.invalid", bearerToken: other-token}]`))
+	w.runDaemonSet()
+	deployment := w.runDeployment("HOME")
+	w.awaitAgent(v1alpha1.ConditionReady, "MissingRBAC", "events in namespace")
+	w.apply(grantEvents)
+	assert.Contains(w, fmt.Sprint(w.awaitReport(events, v1alpha1.ConditionReady, "Collecting").Notes), "Deployment main-integrations-deploy is the Grafana Agent Operator's")
+	assert.EqualValues(w, 1, w.awaitAgent(v1alpha1.ConditionReady, "Collecting").Status.Integrations)
+	c := w.collectorOf(deployment.Name)
+	assert.NotContains(w, c.awaitText("first-token"), "other-token")
+
+	// Its last good version keeps its pod, and follows the instance's credentials, across a restart.
+	w.stopOperator()
+	w.apply(ours("Integration", "HOME", "events", "name: eventhandler, type: {}, config: {typo: 1}, volumes: [{name: v, emptyDir: {}}]"), logsInstanceWith("bearerToken: second-token"))
+	w.start().awaitReport(events, v1alpha1.ConditionReady, "Rejected", "last good version still runs", "typo")
+	c.awaitText("second-token")
+	assert.Equal(w, deployment.ResourceVersion, await[appsv1.Deployment](w, deployment.Name).ResourceVersion)
+
+	w.delete(events)
+	w.awaitGone(deployment.Name, &appsv1.Deployment{})
+	w.awaitGone(deployment.Name+"-plan-key", &corev1.Secret{})
+	w.get(w, old.Name, old)
+}
+
+func aTenantsIntegrationFailsAlone(w *world) {
+	const hostPath = "volumes: [{name: v, hostPath: {path: /}}]"
+	events, anywhere := eventsIn("TENANT", ""), "serviceAccountName: collector, logs: {instanceSelector: {}, instanceNamespaceSelector: {}}, "+withIntegrations
+	w.start().apply(ours("GrafanaAgent", "HOME", "main", anywhere+", trustedNamespaces: [TENANT]"), grant("HOME"), grant("TENANT"),
+		ours("LogsInstance", "TENANT", "logs", `clients: [{url: "http://own.invalid"}]`), eventsIn("TENANT", hostPath))
+	w.runDeployment("TENANT")
+	w.runDaemonSet()
+
+	// No last good version outlives the trust that it had.
+	w.apply(ours("GrafanaAgent", "HOME", "main", anywhere))
+	w.awaitReport(events, v1alpha1.ConditionReady, "Rejected", "spec.volumes[0]")
+	w.awaitGone(w.eventsWorkload("TENANT"), &appsv1.Deployment{})
+
+	w.apply(eventsIn("TENANT", "volumes: [{name: v, emptyDir: {}}], volumeMounts: [{name: v, mountPath: /v, subPath: ../up}]"))
+	w.awaitReport(events, v1alpha1.ConditionReady, "ApplyFailed", "subPath")
+	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
+
+	w.apply(events)
+	await(w, w.eventsWorkload("TENANT"), func(t *assert.CollectT, d *appsv1.Deployment) {
+		d.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota"}}
+		assert.NoError(t, w.client.Status().Update(w.Context(), d))
+	})
+	w.awaitReport(events, v1alpha1.ConditionReady, "FailedCreate", "exceeded quota")
+	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
+}

@@ -1,0 +1,110 @@
+package translate_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/yaml"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/plan/logsplan"
+	"gleaner.dev/gleaner/internal/translate"
+)
+
+type integrationIn struct{ namespace, spec string }
+
+func eventsWith(config string) string { return "name: eventhandler, config: {" + config + "}" }
+
+const teamEvents = "logs_instance: team/primary, namespace: team"
+
+// connect compiles Integrations, the oldest first, beside a setup of logs.
+func connect(t *testing.T, s logsSetup, integrations ...integrationIn) (connections []translate.Connection) {
+	c := newCluster(t)
+	c.compileLogs(s)
+	tree := &hierarchy.Tree{Side: hierarchy.Integrations, Agent: c.logsTree(s).Agent}
+	for i, one := range integrations {
+		integration := &v1alpha1.Integration{ObjectMeta: metav1.ObjectMeta{
+			Namespace: one.namespace, Name: fmt.Sprint("i", i), UID: types.UID(fmt.Sprint(i)), CreationTimestamp: metav1.Unix(int64(i), 0),
+		}}
+		require.NoError(t, yaml.Unmarshal([]byte("{"+one.spec+"}"), &integration.Spec))
+		tree.Instances = append(tree.Instances, hierarchy.Instance{Selectable: integration})
+	}
+	result, err := new(translate.Compiler).Compile(tree, c)
+	require.NoError(t, err)
+	for _, integration := range result.Instances {
+		connections = append(connections, result.Connect(integration, c.published))
+	}
+	return connections
+}
+
+func TestEventsGetOnlyTheirInstance(t *testing.T) {
+	s := logsSetup{logs: "enforcedNamespaceLabel: owner", instance: ownClients, instanceIn: "team", podLogsIn: "team"}
+	units := connect(t, s, integrationIn{"team", eventsWith(teamEvents + ", extra_labels: {owner: other}")})[0].Units
+	require.Len(t, units, 3)
+	events, err := logsplan.Decode(units["Integration/team/i0"])
+	require.NoError(t, err)
+	instance, err := logsplan.Decode(units["LogsInstance/team/primary"])
+	require.NoError(t, err)
+	assert.Equal(t, instance.InstanceID, events.InstanceID)
+	assert.Equal(t, "team", events.Events.Labels["owner"])
+	assert.True(t, instance.Instance.Untrusted)
+
+	for reason, spec := range map[string]string{
+		"NoLogsInstance": eventsWith("logs_instance: home/later"), "NotSupported": "name: node_exporter, config: {}", "Rejected": eventsWith("typo: 1"),
+		// The administrator's own must not feed a tenant's clients either.
+		"UntrustedLogsInstance": eventsWith("logs_instance: team/primary"),
+	} {
+		connection := connect(t, s, integrationIn{"home", spec})[0]
+		assert.Equal(t, reason, connection.Reason)
+		assert.Nil(t, connection.Units, reason)
+	}
+}
+
+func TestWhatATenantsIntegrationCannotDo(t *testing.T) {
+	volume := func(source string) string { return eventsWith(teamEvents) + ", volumes: [{name: v, " + source + "}]" }
+	for spec, want := range map[string]string{
+		volume("hostPath: {path: /}"):                                 "spec.volumes[0]",
+		volume("emptyDir: {}, hostPath: {path: /}"):                   "spec.volumes[0]",
+		volume("persistentVolumeClaim: {claimName: c}"):               "spec.volumes[0]",
+		volume("secret: {secretName: s}"):                             "spec.volumes[0]",
+		volume("projected: {sources: [{secret: {name: s}}]}"):         "spec.volumes[0]",
+		eventsWith("logs_instance: team/primary"):                     "spec.config.namespace",
+		eventsWith("logs_instance: team/primary, namespace: other"):   "spec.config.namespace",
+		eventsWith("logs_instance: home/primary, namespace: team"):    "spec.config.logs_instance",
+		eventsWith(teamEvents + ", kubeconfig_path: /k"):              "spec.config.kubeconfig_path",
+		eventsWith(teamEvents + ", cache_path: /c"):                   "spec.config.cache_path",
+		eventsWith(teamEvents + ", extra_labels: {__tenant_id__: a}"): "spec.config.extra_labels",
+	} {
+		connection := connect(t, logsSetup{instanceIn: "team"}, integrationIn{"team", spec})[0]
+		assert.Equal(t, "Rejected", connection.Reason, spec)
+		assert.Contains(t, connection.Message, want)
+		assert.NotEqual(t, "Rejected", connect(t, logsSetup{instanceIn: "team", agent: "trustedNamespaces: [team]"}, integrationIn{"team", spec})[0].Reason, spec)
+	}
+	assert.NotNil(t, connect(t, logsSetup{instanceIn: "team"}, integrationIn{"team", volume("emptyDir: {}")})[0].Units)
+}
+
+func TestUnique(t *testing.T) {
+	of := func(namespace string, unique bool) integrationIn {
+		return integrationIn{namespace, eventsWith(fmt.Sprintf("logs_instance: %s/primary, namespace: %[1]s", namespace)) + fmt.Sprintf(", type: {unique: %t}", unique)}
+	}
+	for _, test := range []struct {
+		integrations []integrationIn
+		rejected     []bool
+	}{
+		{[]integrationIn{of("home", false), of("home", false), of("home", true)}, []bool{false, false, true}},
+		{[]integrationIn{of("team", true), of("home", true), of("home", false)}, []bool{true, false, true}},
+		{[]integrationIn{of("team", true), of("other", true), of("team", false)}, []bool{false, false, true}},
+		{[]integrationIn{of("home", false), of("team", false), of("team", false)}, []bool{false, false, true}},
+	} {
+		var rejected []bool
+		for _, connection := range connect(t, logsSetup{}, test.integrations...) {
+			rejected = append(rejected, connection.Reason == "Rejected")
+		}
+		assert.Equal(t, test.rejected, rejected, "%v", test.integrations)
+	}
+}
