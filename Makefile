@@ -16,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
 
-demo: ## Run the quick start in a sealed cluster and query its store
+demo: ## Run the quick start in a sealed cluster and query its stores
 	@$(CLUSTER) check || { echo "README.md has the few steps for kind or an existing cluster."; exit 1; }
 	@$(MAKE) lab
 	@hack/lab/demo.sh

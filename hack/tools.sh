@@ -109,6 +109,8 @@ fetch() {
   helm:conda) from_conda "$1" kubernetes-helm $helm ;;
   golangci-lint:conda) from_conda "$1" golangci-lint $golangci_lint ;;
 
+  # Neither conda-forge nor Debian has it. tools/logpeers pins its version.
+  victoria-logs:*) CGO_ENABLED=0 go build -C "$tools/../tools/logpeers" -ldflags '-s -w' -o "$bin/" github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs ;;
   ip:*) from_system ip iproute2 ;;
   nft:*) from_system nft nftables ;;
   openssl:*) from_system openssl openssl ;;
@@ -156,7 +158,7 @@ for group; do
     ;;
   cluster)
     need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus \
-      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl node_exporter
+      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl node_exporter victoria-logs
     ;;
   *) echo "unknown group $group: use lint, test or cluster" >&2; exit 2 ;;
   esac

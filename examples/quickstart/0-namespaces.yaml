@@ -1,4 +1,4 @@
-# Everything in the quick start passes the strictest Pod Security level.
+# All but the log collectors pass the strictest Pod Security level.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -12,3 +12,11 @@ metadata:
   name: sample
   labels:
     pod-security.kubernetes.io/enforce: restricted
+---
+# Log collectors mount folders of their node, which only this level allows.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: logging
+  labels:
+    pod-security.kubernetes.io/enforce: privileged

@@ -1,4 +1,4 @@
-# An application and its monitor, as a team would ship them in its own namespace.
+# An application, its monitor and its log pipeline, as a team would ship them in its own namespace.
 # `make image` builds the image as dist/sample-app.tar.
 apiVersion: apps/v1
 kind: Deployment
@@ -51,3 +51,18 @@ spec:
   endpoints:
     - port: http
       interval: 15s
+---
+apiVersion: monitoring.grafana.com/v1alpha1
+kind: PodLogs
+metadata:
+  name: sample-app
+  namespace: sample
+  labels: {instance: primary, app: sample-app}
+spec:
+  selector:
+    matchLabels: {app: sample-app}
+  pipelineStages:
+    - cri: {}
+    - json:
+        expressions: {level: level}
+    - labels: {level: level}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the quick start in a sealed cluster, and shows what reached the store.
+# Runs the quick start in a sealed cluster, and shows what reached the stores.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 inside() { hack/lab/cluster.sh run demo "$@"; }
@@ -7,6 +7,11 @@ inside() { hack/lab/cluster.sh run demo "$@"; }
 show() {
   printf '\n%s\n  %s\n' "$1" "$2"
   inside dist/lab/query "http://$store:9090" "$2"
+}
+
+show_lines() {
+  printf '\n%s\n  %s\n' "$1" "$2"
+  inside dist/lab/logquery "http://$log_store:9428" "$2"
 }
 
 echo "==> Starting a sealed one-node cluster"
@@ -25,12 +30,19 @@ show "cAdvisor: memory in use, in MiB" \
   'sort_desc(round(sum by (namespace, pod) (container_memory_working_set_bytes{container!=""}) / 2^20))'
 show "Every target: 1 means that the last scrape worked" 'sum by (cluster, job, instance, metrics_path) (up)'
 
+log_store=$(inside kubectl --namespace logging get service log-store --output 'jsonpath={.spec.clusterIP}')
+show_lines "The sample application: its first lines, with the level that its pipeline found" \
+  '{job="sample/sample-app"} | sort by (_time) limit 3'
+show_lines "Kubernetes Events in its namespace" \
+  '{job="integrations/kubernetes/eventhandler", namespace="sample"} | sort by (_time) limit 5'
+
 cat <<TEXT
 
 The cluster keeps running. It has no route out, so commands run inside it, as root:
 
   hack/lab/cluster.sh run demo kubectl get grafanaagents,pods --all-namespaces
   hack/lab/cluster.sh run demo dist/lab/query http://$store:9090 'count by (job) (up)'
+  hack/lab/cluster.sh run demo dist/lab/logquery http://$log_store:9428 'Warning | limit 10'
   hack/lab/cluster.sh run demo bash      # a shell where kubectl and helm point at it
 
 Stop it with:

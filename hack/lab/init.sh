@@ -147,6 +147,7 @@ TOML
 node() {
   local oom_score
   oom_score=$(cat /proc/self/oom_score_adj)
+  mkdir -p "$dir/static"
   cat >"$dir/kubelet.yaml" <<YAML
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -158,6 +159,11 @@ resolvConf: ""
 clusterDomain: cluster.local
 clusterDNS: [$node_ip]
 volumePluginDir: $dir/flex
+staticPodPath: $dir/static
+# Small, so that a test sees rotations within seconds.
+containerLogMaxSize: 1Mi
+containerLogMaxFiles: 10
+containerLogMonitorInterval: 3s
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
 authentication: {x509: {clientCAFile: $dir/tls.crt}}

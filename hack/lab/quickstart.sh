@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 trap 'kubectl get pods --all-namespaces; kubectl get grafanaagents --all-namespaces --output wide' ERR
 
 echo "==> Loading images"
-for archive in dist/gleaner.tar dist/sample-app.tar dist/lab/store.tar; do
+for archive in dist/gleaner.tar dist/sample-app.tar dist/lab/{store,log-store,lines}.tar; do
   ctr --namespace k8s.io images import "$archive" >/dev/null
 done
 
@@ -22,3 +22,5 @@ echo "==> Applying examples/quickstart"
 kubectl apply --filename examples/quickstart
 kubectl --namespace monitoring rollout status deployment/store --timeout 3m
 kubectl --namespace monitoring wait --for condition=Ready grafanaagent/main --timeout 3m
+kubectl --namespace logging rollout status deployment/log-store --timeout 3m
+kubectl --namespace logging wait --for condition=Ready grafanaagent/node --timeout 3m

@@ -177,7 +177,7 @@ func explainFailure(t testing.TB, namespace string) {
 			return
 		}
 		for _, command := range []string{
-			"get grafanaagents,metricsinstances --output wide --namespace " + namespace,
+			"get grafanaagents,metricsinstances,logsinstances,podlogs,integrations --output wide --namespace " + namespace,
 			"get pods,events --namespace " + namespace,
 			"logs --tail 20 --selector app.kubernetes.io/name=grafana-agent --namespace " + namespace,
 			"logs --tail 20 --selector app.kubernetes.io/name=gleaner-operator --namespace " + operatorNamespace,

@@ -22,6 +22,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
 )
 
 var (
@@ -125,15 +127,49 @@ func TestNoCredentialIsShown(t *testing.T) {
 	keyLine := strings.Split(string(key), "\n")[2]
 	for place, text := range m.everythingShown() {
 		assert.NotContains(t, text, keyLine, place)
-		leaks := map[string]string{}
-		for line := range strings.Lines(strings.ReplaceAll(text, "},{", "\n")) {
-			for _, value := range canariesIn(line) {
-				leaks[value] = line
-			}
+		assertNoCanary(t, place, text)
+	}
+}
+
+func assertNoCanary(t *testing.T, place, text string) {
+	leaks := map[string]string{}
+	for line := range strings.Lines(strings.ReplaceAll(text, "},{", "\n")) {
+		for _, value := range canariesIn(line) {
+			leaks[value] = line
 		}
-		for value, line := range leaks {
-			t.Errorf("%s shows %s: %s", place, value, line)
+	}
+	for value, line := range leaks {
+		t.Errorf("%s shows %s: %s", place, value, line)
+	}
+}
+
+func TestNoCredentialOfLogsIsShown(t *testing.T) {
+	t.Parallel()
+	m, echoes := newLogTeam(t, "log-credentials"), &echo{}
+	address := serve(t, echoes.answer).Listener.Addr().String()
+	_, login := m.login("c4narySentPassword")
+	m.agent.Spec.LogLevel, m.agent.Spec.EnableConfigReadAPI = "debug", true
+	m.logs.Spec.Clients = []v1alpha1.LogsClient{
+		{URL: "http://" + address + "/400?key=c4narySentQuery", Connection: v1alpha1.Connection{BasicAuth: login}},
+		{URL: "http://" + address + "/401", Connection: v1alpha1.Connection{BearerToken: "c4narySentToken"}},
+		{URL: "http://gleaner:c4narySentUser@" + address + "/garbage"},
+	}
+	m.start(m.podLogs("app"))
+	create(t, m.writer("writer", "app", "-count=100000", "-rate=10"))
+	collector := m.collector("logs")
+	eventually(t, "the credentials are sent and the answers shown", func(c *assert.CollectT) {
+		for _, value := range []string{"c4narySentPassword", "c4narySentQuery", "c4narySentToken", "c4narySentUser"} {
+			_, received := echoes.received.Load(value)
+			assert.True(c, received, value)
 		}
+		assert.Contains(c, pageOf(c, collector, "8080", "/api/v1/targets"), "401")
+	})
+
+	assertNoCanary(t, "the collector's log", logsOf(t, collector))
+	assertNoCanary(t, "an object", run(t, "kubectl", "get", "pods,daemonsets,events", "--namespace", m.name, "--output=json"))
+	assertNoCanary(t, "a status", run(t, "kubectl", "get", "agent-operator", "--namespace", m.name, "--output=jsonpath={.items[*].status}"))
+	for _, path := range []string{"/metrics", "/api/v1/targets", "/api/v1/problems", "/-/config", "/-/ready"} {
+		assertNoCanary(t, "the collector's "+path, pageOf(t, collector, "8080", path))
 	}
 }
 
