@@ -48,7 +48,7 @@ linters:
               desc: controllers never import each other; move what they share to a lower layer
         programs:
           files:
-            - "**/internal/{metrics,logs,gateway,cli,ui}/**"
+            - "**/internal/{metrics,logs,daemon,gateway,cli,ui}/**"
             - "!$test"
           deny:
             - &controller
@@ -60,15 +60,17 @@ linters:
             - *controller
             - &metrics {pkg: gleaner.dev/gleaner/internal/metrics, desc: imports point downwards only}
             - &logs {pkg: gleaner.dev/gleaner/internal/logs, desc: imports point downwards only}
+            - &daemon {pkg: gleaner.dev/gleaner/internal/daemon, desc: imports point downwards only}
             - &gateway {pkg: gleaner.dev/gleaner/internal/gateway, desc: imports point downwards only}
             - &cli {pkg: gleaner.dev/gleaner/internal/cli, desc: imports point downwards only}
             - &ui {pkg: gleaner.dev/gleaner/internal/ui, desc: imports point downwards only}
         foundations:
-          files: ["**/internal/{plan,queue,kube,delivery,dial}/**", "!$test"]
+          files: ["**/internal/{plan,pipeline,kubemeta,queue,kube,delivery,dial}/**", "!$test"]
           deny:
             - *controller
             - *metrics
             - *logs
+            - *daemon
             - *gateway
             - *cli
             - *ui
