@@ -22,13 +22,7 @@ import (
 // stateFolder has a dot so that it is no namespace's name, under which Promtail's positions lie beside it.
 const stateFolder = "gleaner.logs"
 
-// source supplies the shipper's Config.
-type source interface {
-	// Run calls apply with each Config until ctx ends.
-	Run(ctx context.Context, apply func(shipper.Config) error) error
-	// Reload answers SIGHUP and POST /-/reload.
-	Reload() error
-}
+type source = daemon.Source[shipper.Config]
 
 type options struct {
 	shipper.Options

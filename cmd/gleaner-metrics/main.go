@@ -30,13 +30,7 @@ const gcPercent = 40
 // terminationLog is where the kubelet looks for a container's last words.
 const terminationLog = "/dev/termination-log"
 
-// source supplies the collector's Config.
-type source interface {
-	// Run calls apply with each Config until ctx ends.
-	Run(ctx context.Context, apply func(collector.Config) error) error
-	// Reload answers SIGHUP and POST /-/reload.
-	Reload() error
-}
+type source = daemon.Source[collector.Config]
 
 type options struct {
 	normalizeBounds bool

@@ -1,67 +1,27 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"gleaner.dev/gleaner/internal/daemon/daemontest"
 	"gleaner.dev/gleaner/internal/metrics/metricstest"
 )
 
-const runMainVariable = "GLEANER_TEST_RUN_MAIN"
-
-// TestMain lets the test binary stand in for the program.
-func TestMain(m *testing.M) {
-	if os.Getenv(runMainVariable) == "" {
-		os.Exit(m.Run())
-	}
-	main()
-}
-
-func command(args ...string) *exec.Cmd {
-	cmd := exec.Command(os.Args[0], append(args, "--web.listen-address=127.0.0.1:0")...)
-	cmd.Env = append(os.Environ(), runMainVariable+"=1")
-	return cmd
-}
+func TestMain(m *testing.M) { daemontest.Main(m, main) }
 
 // start returns the running program and its base URL.
 func start(t *testing.T, dir string, flags ...string) (*exec.Cmd, string) {
-	cmd := command(append(flags, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.path", filepath.Join(dir, "data"))...)
-	log, err := cmd.StderrPipe()
-	require.NoError(t, err)
-	require.NoError(t, cmd.Start())
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // It may have ended already.
-		_ = cmd.Wait()
-	})
-	listening := regexp.MustCompile(`msg=Listening address=(\S+)`)
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if match := listening.FindStringSubmatch(lines.Text()); match != nil {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return cmd, "http://" + match[1]
-		}
-	}
-	require.FailNow(t, "the program ended before it listened")
-	return nil, ""
-}
-
-func status(t *testing.T, method, url string) int {
-	request, err := http.NewRequestWithContext(t.Context(), method, url, http.NoBody)
-	require.NoError(t, err)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(t, err)
-	require.NoError(t, response.Body.Close())
-	return response.StatusCode
+	cmd := daemontest.Command(append(flags, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.path", filepath.Join(dir, "data"))...)
+	return cmd, daemontest.Start(t, cmd)
 }
 
 func TestKillDuringAnOutageThenReloadAndStop(t *testing.T) {
@@ -90,18 +50,18 @@ func TestKillDuringAnOutageThenReloadAndStop(t *testing.T) {
 		require.Equal(t, float64(i+1), sample.Value)
 	}
 	for _, path := range []string{"/-/healthy", "/metrics", "/api/v1/targets"} {
-		require.Equal(t, http.StatusOK, status(t, http.MethodGet, base+path), path)
+		require.Equal(t, http.StatusOK, daemontest.Status(t, http.MethodGet, base+path), path)
 	}
-	metricstest.WaitFor(t, "it is ready", func() bool { return status(t, http.MethodGet, base+"/-/ready") == http.StatusOK })
+	metricstest.WaitFor(t, "it is ready", func() bool { return daemontest.Status(t, http.MethodGet, base+"/-/ready") == http.StatusOK })
 
 	configure("second")
 	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
 	receiver.Await(t, 1, `job="second"`)
 	configure("[")
-	require.Equal(t, http.StatusInternalServerError, status(t, http.MethodPost, base+"/-/reload"))
+	require.Equal(t, http.StatusInternalServerError, daemontest.Status(t, http.MethodPost, base+"/-/reload"))
 	configure("third")
-	require.Equal(t, http.StatusMethodNotAllowed, status(t, http.MethodGet, base+"/-/reload"))
-	require.Equal(t, http.StatusOK, status(t, http.MethodPost, base+"/-/reload"))
+	require.Equal(t, http.StatusMethodNotAllowed, daemontest.Status(t, http.MethodGet, base+"/-/reload"))
+	require.Equal(t, http.StatusOK, daemontest.Status(t, http.MethodPost, base+"/-/reload"))
 	receiver.Await(t, 1, `job="third"`)
 
 	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
@@ -116,7 +76,7 @@ func TestAMistakeEndsTheProgramWithItsCause(t *testing.T) {
 		"line 2":         {"--config.file", file, "--storage.path", dir},
 		"--storage.path": {"--config.file", file},
 	} {
-		output, err := command(args...).CombinedOutput()
+		output, err := daemontest.Command(args...).CombinedOutput()
 		require.Error(t, err)
 		require.Contains(t, string(output), want)
 	}

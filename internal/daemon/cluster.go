@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // OwnCluster finds the API server through KUBECONFIG or the pod's ServiceAccount.
@@ -24,7 +24,7 @@ func OwnCluster() (*rest.Config, error) {
 }
 
 // OtherCluster connects to the API server that a plan names.
-func OtherCluster(server *metricsplan.APIServer, env metricsplan.Env) (*rest.Config, error) {
+func OtherCluster(server *commonplan.APIServer, env commonplan.Env) (*rest.Config, error) {
 	settings, err := server.HTTP.Config(config.DefaultHTTPClientConfig, env)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func OtherCluster(server *metricsplan.APIServer, env metricsplan.Env) (*rest.Con
 	if err != nil {
 		return nil, err
 	}
-	address, err := metricsplan.ParseURL(env.Expand(server.URL), "http", "https")
+	address, err := commonplan.ParseURL(env.Expand(server.URL), "http", "https")
 	if err != nil {
 		return nil, fmt.Errorf("host %w", err)
 	}

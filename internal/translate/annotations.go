@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -21,14 +22,14 @@ var annotationsPath = specPath.Child("annotationScraping")
 type annotated struct {
 	field string
 	role  metricsplan.Role
-	rules []metricsplan.Rule
+	rules []commonplan.Rule
 }
 
 // The job labels are those that the Prometheus Helm chart's users query.
 var (
 	annotatedPods = annotated{"pods", metricsplan.RolePod, append(
 		annotationRules("pod", "kubernetes-pods", meta+"pod_container_port_protocol"),
-		metricsplan.Rule{Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Pending|Succeeded|Failed"},
+		commonplan.Rule{Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Pending|Succeeded|Failed"},
 	)}
 	annotatedServices = annotated{"services", metricsplan.RoleEndpoints,
 		annotationRules("service", "kubernetes-service-endpoints", meta+"endpoint_port_protocol")}
@@ -36,10 +37,10 @@ var (
 
 // annotationRules add no label that differs between an object's ports, so that the targets which
 // prometheus.io/port sends to one address count as one.
-func annotationRules(object, job, protocol string) []metricsplan.Rule {
+func annotationRules(object, job, protocol string) []commonplan.Rule {
 	annotation := meta + object + "_annotation_prometheus_io_"
 	addressAndPort := []string{model.AddressLabel, annotation + "port"}
-	return []metricsplan.Rule{
+	return []commonplan.Rule{
 		{Action: "keep", Source: []string{annotation + "scrape"}, Regex: "true", From: "the prometheus.io/scrape annotation"},
 		{Action: "keep", Source: []string{annotation + "port", protocol}, Regex: `\d+;\w*|.*;TCP`, From: "the prometheus.io/port annotation"},
 		{Source: []string{annotation + "scheme"}, Regex: "(https?)", Target: model.SchemeLabel},
@@ -131,8 +132,8 @@ func (m monitorReader) consenting(namespaces []string, unit *metricsplan.Unit) [
 // enforceDiscovered enforces the namespace of each target. No metric rule could restore a value
 // that differs by target, so nothing may replace it in the first place.
 func (m monitorReader) enforceDiscovered(job *metricsplan.Job) {
-	refuse := func(at *field.Path, rules []metricsplan.Rule, label string) {
-		if slices.ContainsFunc(rules, func(rule metricsplan.Rule) bool { return mayChange(rule, label) }) && m.sound() {
+	refuse := func(at *field.Path, rules []commonplan.Rule, label string) {
+		if slices.ContainsFunc(rules, func(rule commonplan.Rule) bool { return mayChange(rule, label) }) && m.sound() {
 			m.fail(at, "has a rule, or its scrape class has, that could change %s and so an enforced label: narrow the rule, or use namespaceSelector.matchNames", label)
 		}
 	}
@@ -146,7 +147,7 @@ func (m monitorReader) enforceDiscovered(job *metricsplan.Job) {
 }
 
 // mayChange errs towards true.
-func mayChange(rule metricsplan.Rule, label string) bool {
+func mayChange(rule commonplan.Rule, label string) bool {
 	config, err := rule.Config(nil, model.LegacyValidation)
 	if err != nil {
 		return true

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -20,7 +21,7 @@ type class struct {
 	promv1.ScrapeClass
 	// at names the class in the messages of those monitors.
 	at                       *field.Path
-	targetRules, metricRules []metricsplan.Rule
+	targetRules, metricRules []commonplan.Rule
 }
 
 // classes returns the agent's classes by name, with the default one under "" as well.
@@ -51,10 +52,10 @@ func (r *reader) classes(from []promv1.ScrapeClass) map[string]*class {
 }
 
 // classRules refuses variables, which tenants' jobs would run unexpanded.
-func (r *reader) classRules(at *field.Path, from []promv1.RelabelConfig) []metricsplan.Rule {
+func (r *reader) classRules(at *field.Path, from []promv1.RelabelConfig) []commonplan.Rule {
 	rules := r.relabelings(at, from)
 	for i, rule := range rules {
-		for _, name := range metricsplan.Variables(rule.Replacement) {
+		for _, name := range commonplan.Variables(rule.Replacement) {
 			if r.variable(name).set && !strings.Contains(rule.Regex, "<"+name+">") {
 				r.fail(at.Index(i).Child("replacement"), "names the variable %s, and a class has none, as tenants take it too: write the value out, or use externalLabels", name)
 			}
@@ -108,7 +109,7 @@ func (m monitorReader) inherit(shared sharedSettings, job *metricsplan.Job) {
 		}
 		client.TLS = mergeTLS(client.TLS, agent.tls(c.at.Child("tlsConfig"), &settings))
 	}
-	own := ptr.Deref(client.Authorization, metricsplan.Authorization{})
+	own := ptr.Deref(client.Authorization, commonplan.Authorization{})
 	if from := c.Authorization; from != nil && client.BasicAuth == nil && client.OAuth2 == nil && len(own.Credentials) == 0 && own.File == "" &&
 		mayUse("an authorization", from.CredentialsFile) {
 		client.Authorization = agent.authorization(c.at.Child("authorization"), &from.SafeAuthorization)
@@ -127,8 +128,8 @@ func (m monitorReader) withhold(shared sharedSettings, reason string) {
 }
 
 // mergeTLS takes the class's settings whole for a job with none, and otherwise only its certificates.
-func mergeTLS(own, class metricsplan.TLS) metricsplan.TLS {
-	if own == (metricsplan.TLS{}) {
+func mergeTLS(own, class commonplan.TLS) commonplan.TLS {
+	if own == (commonplan.TLS{}) {
 		return class
 	}
 	if own.CA+own.CAFile == "" {

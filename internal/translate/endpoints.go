@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -22,11 +23,11 @@ const (
 
 var (
 	addressTarget = []string{meta + "endpoint_address_target_kind", meta + "endpoint_address_target_name"}
-	addressLabels = []metricsplan.Rule{
+	addressLabels = []commonplan.Rule{
 		{Source: addressTarget, Regex: "Node;(.*)", Target: "node"},
 		{Source: addressTarget, Regex: "Pod;(.*)", Target: "pod"},
 	}
-	objectLabels = []metricsplan.Rule{
+	objectLabels = []commonplan.Rule{
 		copyLabel(meta+"namespace", "namespace"),
 		copyLabel(meta+"service_name", "service"),
 		copyLabel(meta+"pod_name", "pod"),
@@ -42,7 +43,7 @@ type endpointSet struct {
 	// portLabel is the label that an endpoint's port field is matched against.
 	portLabel string
 	// labels are the rules that give the targets their labels.
-	labels    []metricsplan.Rule
+	labels    []commonplan.Rule
 	endpoints []promv1.Endpoint
 }
 
@@ -103,11 +104,11 @@ func asEndpoint(from *promv1.PodMetricsEndpoint) promv1.Endpoint {
 	return endpoint
 }
 
-func jobRules(fallback metricsplan.Rule, object, jobLabel string) []metricsplan.Rule {
+func jobRules(fallback commonplan.Rule, object, jobLabel string) []commonplan.Rule {
 	if jobLabel == "" {
-		return []metricsplan.Rule{fallback}
+		return []commonplan.Rule{fallback}
 	}
-	return []metricsplan.Rule{fallback, copyIfSet(object, jobLabel, model.JobLabel)}
+	return []commonplan.Rule{fallback, copyIfSet(object, jobLabel, model.JobLabel)}
 }
 
 func (m monitorReader) jobs(set endpointSet, attach *promv1.AttachMetadata, mechanism *promv1.SelectorMechanism) []metricsplan.Job {
@@ -150,12 +151,12 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 	if from.Port != "" && from.TargetPort != nil {
 		m.note(at.Child("port"), "decides alone: a targetPort or portNumber beside it has no effect")
 	}
-	var selecting, endpoint []metricsplan.Rule
+	var selecting, endpoint []commonplan.Rule
 	if port != "" {
-		selecting, endpoint = []metricsplan.Rule{keepEqual(portLabel, port)}, []metricsplan.Rule{setLabel("endpoint", port)}
+		selecting, endpoint = []commonplan.Rule{keepEqual(portLabel, port)}, []commonplan.Rule{setLabel("endpoint", port)}
 	}
 	if ptr.Deref(from.FilterRunning, false) {
-		selecting = append(selecting, metricsplan.Rule{
+		selecting = append(selecting, commonplan.Rule{
 			Action: "drop", Source: []string{meta + "pod_phase"}, Regex: "Failed|Succeeded", From: at.Child("filterRunning").String(),
 		})
 	}

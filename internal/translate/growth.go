@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Each rule can double a label, or their number, so a few dozen would fill a shared collector's
@@ -28,7 +28,7 @@ type growth struct {
 }
 
 // checkGrowth refuses a tenant's rules that could multiply what they are given.
-func (r *reader) checkGrowth(at *field.Path, rules []metricsplan.Rule) {
+func (r *reader) checkGrowth(at *field.Path, rules []commonplan.Rule) {
 	if r.trust.trusted {
 		return
 	}
@@ -47,8 +47,8 @@ func (r *reader) checkGrowth(at *field.Path, rules []metricsplan.Rule) {
 }
 
 // apply returns the bound on what the rule writes.
-func (g *growth) apply(rule metricsplan.Rule) int {
-	rule.Replacement = metricsplan.Env(nil).Expand(rule.Replacement) // As the collector reads a tenant's.
+func (g *growth) apply(rule commonplan.Rule) int {
+	rule.Replacement = commonplan.Env(nil).Expand(rule.Replacement) // As the collector reads a tenant's.
 	joined := 0
 	for _, name := range rule.Source {
 		joined += max(g.any, g.named[name])

@@ -14,12 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // client translates the settings that the endpoints of all monitors share.
-func (r *reader) client(at *field.Path, from promv1.HTTPConfigWithoutTLS) metricsplan.HTTP {
-	client := metricsplan.HTTP{
+func (r *reader) client(at *field.Path, from promv1.HTTPConfigWithoutTLS) commonplan.HTTP {
+	client := commonplan.HTTP{
 		BasicAuth:       r.basicAuth(at.Child("basicAuth"), from.BasicAuth),
 		Authorization:   r.authorization(at.Child("authorization"), from.Authorization),
 		OAuth2:          r.oauth2(at.Child("oauth2"), from.OAuth2),
@@ -28,21 +28,21 @@ func (r *reader) client(at *field.Path, from promv1.HTTPConfigWithoutTLS) metric
 	}
 	//nolint:staticcheck // Deprecated, and in many manifests.
 	if token := r.token(at.Child("bearerTokenSecret"), from.BearerTokenSecret); len(token) > 0 {
-		r.authorize(at.Child("bearerTokenSecret"), &client, metricsplan.Authorization{Credentials: token})
+		r.authorize(at.Child("bearerTokenSecret"), &client, commonplan.Authorization{Credentials: token})
 	}
 	return client
 }
 
-func (r *reader) authorize(at *field.Path, client *metricsplan.HTTP, with metricsplan.Authorization) {
+func (r *reader) authorize(at *field.Path, client *commonplan.HTTP, with commonplan.Authorization) {
 	if client.Authorization != nil || client.BasicAuth != nil || client.OAuth2 != nil {
 		r.fail(at, "is a second way to authenticate: keep one")
 	}
 	client.Authorization = &with
 }
 
-func (r *reader) tokenFile(at *field.Path, client *metricsplan.HTTP, name string) {
+func (r *reader) tokenFile(at *field.Path, client *commonplan.HTTP, name string) {
 	if name != "" {
-		r.authorize(at, client, metricsplan.Authorization{File: r.file(at, name)})
+		r.authorize(at, client, commonplan.Authorization{File: r.file(at, name)})
 	}
 }
 
@@ -55,28 +55,28 @@ func (r *reader) token(at *field.Path, selector *corev1.SecretKeySelector) []byt
 	return token
 }
 
-func (r *reader) basicAuth(at *field.Path, from *promv1.BasicAuth) *metricsplan.BasicAuth {
+func (r *reader) basicAuth(at *field.Path, from *promv1.BasicAuth) *commonplan.BasicAuth {
 	if from == nil {
 		return nil
 	}
-	return &metricsplan.BasicAuth{
+	return &commonplan.BasicAuth{
 		Username: bytes.TrimSpace(r.secret(at.Child("username"), &from.Username)),
 		Password: r.secret(at.Child("password"), &from.Password),
 	}
 }
 
-func (r *reader) authorization(at *field.Path, from *promv1.SafeAuthorization) *metricsplan.Authorization {
+func (r *reader) authorization(at *field.Path, from *promv1.SafeAuthorization) *commonplan.Authorization {
 	if from == nil {
 		return nil
 	}
-	return &metricsplan.Authorization{Type: from.Type, Credentials: r.token(at.Child("credentials"), from.Credentials)}
+	return &commonplan.Authorization{Type: from.Type, Credentials: r.token(at.Child("credentials"), from.Credentials)}
 }
 
-func (r *reader) oauth2(at *field.Path, from *promv1.OAuth2) *metricsplan.OAuth2 {
+func (r *reader) oauth2(at *field.Path, from *promv1.OAuth2) *commonplan.OAuth2 {
 	if from == nil {
 		return nil
 	}
-	return &metricsplan.OAuth2{
+	return &commonplan.OAuth2{
 		ClientID:     string(bytes.TrimSpace(r.secretOrConfigMap(at.Child("clientId"), from.ClientID))),
 		ClientSecret: bytes.TrimSpace(r.secret(at.Child("clientSecret"), &from.ClientSecret)),
 		TokenURL:     r.url(at.Child("tokenUrl"), string(from.TokenURL)),
@@ -87,8 +87,8 @@ func (r *reader) oauth2(at *field.Path, from *promv1.OAuth2) *metricsplan.OAuth2
 	}
 }
 
-func (r *reader) proxy(at *field.Path, from promv1.ProxyConfig) metricsplan.Proxy {
-	proxy := metricsplan.Proxy{
+func (r *reader) proxy(at *field.Path, from promv1.ProxyConfig) commonplan.Proxy {
+	proxy := commonplan.Proxy{
 		URL:             ptr.Deref(from.ProxyURL, ""),
 		NoProxy:         ptr.Deref(from.NoProxy, ""),
 		FromEnvironment: ptr.Deref(from.ProxyFromEnvironment, false),
@@ -109,9 +109,9 @@ func (r *reader) proxy(at *field.Path, from promv1.ProxyConfig) metricsplan.Prox
 	return proxy
 }
 
-func (r *reader) tls(at *field.Path, from *promv1.TLSConfig) metricsplan.TLS {
+func (r *reader) tls(at *field.Path, from *promv1.TLSConfig) commonplan.TLS {
 	if from == nil {
-		return metricsplan.TLS{}
+		return commonplan.TLS{}
 	}
 	settings := r.safeTLS(at, &from.SafeTLSConfig)
 	settings.CAFile = r.file(at.Child("caFile"), from.CAFile)
@@ -120,11 +120,11 @@ func (r *reader) tls(at *field.Path, from *promv1.TLSConfig) metricsplan.TLS {
 	return settings
 }
 
-func (r *reader) safeTLS(at *field.Path, from *promv1.SafeTLSConfig) metricsplan.TLS {
+func (r *reader) safeTLS(at *field.Path, from *promv1.SafeTLSConfig) commonplan.TLS {
 	if from == nil {
-		return metricsplan.TLS{}
+		return commonplan.TLS{}
 	}
-	settings := metricsplan.TLS{
+	settings := commonplan.TLS{
 		CA:                 r.pem(at.Child("ca"), from.CA),
 		Cert:               r.pem(at.Child("cert"), from.Cert),
 		Key:                withoutBOM(r.secret(at.Child("keySecret"), from.KeySecret)),

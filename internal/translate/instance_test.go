@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 func TestExternalLabels(t *testing.T) {
@@ -35,7 +35,7 @@ func TestDestination(t *testing.T) {
 	assert.True(t, instance.WriteStaleOnShutdown)
 	require.Len(t, instance.Destinations, 1, "its own list replaces the agent's")
 
-	write, err := instance.Destinations[0].Config(metricsplan.Env(nil).With("STORE", "store").With("SHARD", "1"))
+	write, err := instance.Destinations[0].Config(commonplan.Env(nil).With("STORE", "store").With("SHARD", "1"))
 	require.NoError(t, err)
 	assert.Equal(t, "a https://store/push 3s map[X-Scope-OrgID:1] 2 9 10s 10s false true", fmt.Sprintf("%v %v %v %v %v %v %v %v %v %v",
 		write.Name, write.URL, write.RemoteTimeout, write.Headers, write.QueueConfig.MaxShards, write.QueueConfig.MaxSamplesPerSend,

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -41,7 +42,7 @@ func (r *reader) mechanism(at *field.Path, kind string, entry any) metricsplan.M
 // entryWalk sets the client's settings aside as it goes.
 type entryWalk struct {
 	*reader
-	http metricsplan.HTTP
+	http commonplan.HTTP
 }
 
 func (w *entryWalk) fields(at *field.Path, from reflect.Value) yaml.MapSlice {

@@ -10,12 +10,13 @@ import (
 	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 const targetParam = model.ParamLabelPrefix + "target"
 
-var ingressLabels = []metricsplan.Rule{
+var ingressLabels = []commonplan.Rule{
 	{
 		Source: []string{meta + "ingress_scheme", model.AddressLabel, meta + "ingress_path"},
 		Regex:  "(.+);(.+);(.+)", Replacement: "$1://$2$3", Target: targetParam,
@@ -50,7 +51,7 @@ func (m monitorReader) probe(spec *promv1.ProbeSpec) []metricsplan.Job {
 	}
 	targetRules, userRules := m.probeTargets(spec.Targets, &job)
 	job.TargetRules = slices.Concat(job.TargetRules, targetRules,
-		[]metricsplan.Rule{copyLabel(targetParam, model.InstanceLabel), setLabel(model.AddressLabel, prober.URL)}, shared.class.targetRules, userRules)
+		[]commonplan.Rule{copyLabel(targetParam, model.InstanceLabel), setLabel(model.AddressLabel, prober.URL)}, shared.class.targetRules, userRules)
 	job.MetricRules = m.relabelings(specPath.Child("metricRelabelings"), spec.MetricRelabelConfigs)
 	return []metricsplan.Job{m.finish(specPath, shared, job)}
 }
@@ -67,7 +68,7 @@ func probeParams(spec *promv1.ProbeSpec) url.Values {
 }
 
 // probeTargets gives the job its targets. It returns the rules that name them, and the user's own.
-func (m monitorReader) probeTargets(targets promv1.ProbeTargets, job *metricsplan.Job) (naming, user []metricsplan.Rule) {
+func (m monitorReader) probeTargets(targets promv1.ProbeTargets, job *metricsplan.Job) (naming, user []commonplan.Rule) {
 	at := specPath.Child("targets")
 	switch static, ingress := targets.StaticConfig, targets.Ingress; {
 	case static != nil:
@@ -77,7 +78,7 @@ func (m monitorReader) probeTargets(targets promv1.ProbeTargets, job *metricspla
 		at = at.Child("staticConfig")
 		own := labels.Set{namespaceLabel: m.namespace}
 		job.Static = &metricsplan.Static{Targets: static.Targets, Labels: labels.Merge(m.staticLabels(at.Child("labels"), static.Labels), own)}
-		return []metricsplan.Rule{copyLabel(model.AddressLabel, targetParam)}, m.relabelings(at.Child("relabelingConfigs"), static.RelabelConfigs)
+		return []commonplan.Rule{copyLabel(model.AddressLabel, targetParam)}, m.relabelings(at.Child("relabelingConfigs"), static.RelabelConfigs)
 	case ingress != nil:
 		at = at.Child("ingress")
 		job.Discovery = m.discovery(at, "namespaceSelector", metricsplan.RoleIngress, ingress.Selector, ingress.NamespaceSelector)

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 const (
@@ -25,14 +25,14 @@ var filters = []string{"keep", "drop", "keepequal", "dropequal"}
 
 // relabelings reads an empty separator or replacement as the default, as the Grafana Agent
 // Operator did.
-func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metricsplan.Rule {
+func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []commonplan.Rule {
 	if len(from) > maxRules {
 		r.fail(at, "has %d rules: keep at most %d, by joining their regular expressions", len(from), maxRules)
 		return nil
 	}
-	var rules []metricsplan.Rule
+	var rules []commonplan.Rule
 	for i, config := range from {
-		rule := metricsplan.Rule{
+		rule := commonplan.Rule{
 			Action: strings.ToLower(config.Action), Regex: config.Regex, Target: config.TargetLabel,
 			Separator: ptr.Deref(config.Separator, ""), Replacement: ptr.Deref(config.Replacement, ""),
 			Modulus: uint64(r.count(at.Index(i).Child("modulus"), config.Modulus)),
@@ -56,27 +56,27 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []metr
 // manifestSpelling rewrites Prometheus's names for fields as users spell them in a manifest.
 var manifestSpelling = strings.NewReplacer("target_label", "targetLabel", "source_labels", "sourceLabels")
 
-func copyLabel(from, to string) metricsplan.Rule {
-	return metricsplan.Rule{Source: []string{from}, Target: to}
+func copyLabel(from, to string) commonplan.Rule {
+	return commonplan.Rule{Source: []string{from}, Target: to}
 }
 
 // copyIfSet leaves the target label alone when the Kubernetes label is absent.
-func copyIfSet(object, label, to string) metricsplan.Rule {
-	return metricsplan.Rule{Source: []string{meta + object + "_label_" + strutil.SanitizeLabelName(label)}, Regex: "(.+)", Target: to}
+func copyIfSet(object, label, to string) commonplan.Rule {
+	return commonplan.Rule{Source: []string{meta + object + "_label_" + strutil.SanitizeLabelName(label)}, Regex: "(.+)", Target: to}
 }
 
-func (r *reader) copyLabels(at *field.Path, object string, labels []string) []metricsplan.Rule {
-	var rules []metricsplan.Rule
+func (r *reader) copyLabels(at *field.Path, object string, labels []string) []commonplan.Rule {
+	var rules []commonplan.Rule
 	for i, label := range labels {
 		rules = append(rules, copyIfSet(object, label, r.labelName(at.Index(i), strutil.SanitizeLabelName(label))))
 	}
 	return rules
 }
 
-func setLabel(name, text string) metricsplan.Rule {
-	return metricsplan.Rule{Target: name, Text: text}
+func setLabel(name, text string) commonplan.Rule {
+	return commonplan.Rule{Target: name, Text: text}
 }
 
-func keepEqual(label, text string) metricsplan.Rule {
-	return metricsplan.Rule{Action: "keep", Source: []string{label}, Regex: regexp.QuoteMeta(text)}
+func keepEqual(label, text string) commonplan.Rule {
+	return commonplan.Rule{Action: "keep", Source: []string{label}, Regex: regexp.QuoteMeta(text)}
 }

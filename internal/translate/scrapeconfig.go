@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/common/model"
 	"k8s.io/utils/ptr"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -38,7 +39,7 @@ func (m monitorReader) scrapeConfig(spec *promv1alpha1.ScrapeConfigSpec) []metri
 	job.HTTP.TLS, job.HTTP.Proxy = m.safeTLS(specPath.Child("tlsConfig"), spec.TLSConfig), m.proxy(specPath, spec.ProxyConfig)
 	job.Sources = m.sources(spec, shared.class)
 
-	var naming []metricsplan.Rule
+	var naming []commonplan.Rule
 	if name := ptr.Deref(spec.JobName, ""); name != "" {
 		naming = append(naming, setLabel(model.JobLabel, name))
 	}

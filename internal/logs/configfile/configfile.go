@@ -2,21 +2,18 @@
 package configfile
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"k8s.io/client-go/rest"
 
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/logs/shipper"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
@@ -25,55 +22,17 @@ const InstanceID = "default"
 
 // Source reads a file at the start and on each Reload.
 type Source struct {
-	path   string
-	env    metricsplan.Env
-	logger *slog.Logger
-
-	mu      sync.Mutex
-	apply   func(shipper.Config) error
+	daemon.FileSource[shipper.Config]
+	path    string
+	env     commonplan.Env
 	cluster *rest.Config
 }
 
 // New returns a source for the file at path. Its variables are expanded only if env is given.
-func New(path string, env metricsplan.Env, logger *slog.Logger) *Source {
-	return &Source{path: path, env: env, logger: logger}
-}
-
-// Run applies the file and waits for ctx to end. It fails if the file is invalid.
-func (s *Source) Run(ctx context.Context, apply func(shipper.Config) error) error {
-	if err := s.start(apply); err != nil {
-		return err
-	}
-	<-ctx.Done()
-	return nil
-}
-
-func (s *Source) start(apply func(shipper.Config) error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	config, err := s.load()
-	if err != nil {
-		return err
-	}
-	s.apply = apply
-	if err := apply(config); err != nil {
-		s.logger.Error("Part of the configuration is not running", "err", err)
-	}
-	return nil
-}
-
-// Reload applies the file again. An invalid file changes nothing.
-func (s *Source) Reload() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.apply == nil {
-		return errors.New("the configuration file has not been loaded yet")
-	}
-	config, err := s.load()
-	if err != nil {
-		return err
-	}
-	return s.apply(config)
+func New(path string, env commonplan.Env, logger *slog.Logger) *Source {
+	s := &Source{path: path, env: env}
+	s.Load, s.Logger = s.load, logger
+	return s
 }
 
 func (s *Source) load() (shipper.Config, error) {
@@ -96,10 +55,10 @@ func (s *Source) load() (shipper.Config, error) {
 		return shipper.Config{}, fmt.Errorf("%s: it has no clients: add the store's push URL", s.path)
 	}
 	if len(unused) > 0 {
-		s.logger.Warn("These settings have no effect in gleaner-logs and can be removed", "settings", unused)
+		s.Logger.Warn("These settings have no effect in gleaner-logs and can be removed", "settings", unused)
 	}
 	if len(instance.Jobs) == 0 {
-		s.logger.Warn("The configuration has no scrape_configs, so nothing is read")
+		s.Logger.Warn("The configuration has no scrape_configs, so nothing is read")
 	}
 	if s.cluster == nil && slices.ContainsFunc(instance.Jobs, func(job *logsplan.Source) bool { return len(job.Pods) > 0 }) {
 		if s.cluster, err = daemon.OwnCluster(); err != nil {

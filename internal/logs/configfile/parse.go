@@ -12,8 +12,8 @@ import (
 
 	"gleaner.dev/gleaner/internal/logs/shipper"
 	"gleaner.dev/gleaner/internal/pipeline"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
 // defaultPositions is where Promtail keeps its offsets unless told otherwise.
@@ -67,7 +67,9 @@ func (d *duration) UnmarshalYAML(unmarshal func(any) error) error {
 		return err
 	}
 	parsed, err := time.ParseDuration(text)
-	*d = duration(parsed)
+	if *d = duration(parsed); parsed < 0 {
+		return errors.New("a duration cannot be negative")
+	}
 	return err
 }
 
@@ -119,7 +121,7 @@ func (c client) endpoint(folder string) (logsplan.Endpoint, error) {
 		},
 	}
 	var err error
-	if e.URL, err = metricsplan.ParseURL(c.URL, "http", "https"); err != nil {
+	if e.URL, err = commonplan.ParseURL(c.URL, "http", "https"); err != nil {
 		return e, fmt.Errorf("url %w", err)
 	}
 	for name, value := range c.Headers {

@@ -13,7 +13,7 @@ import (
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/logs/shipper"
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Options say where the plan is and who reads it.
@@ -23,7 +23,7 @@ type Options struct {
 	// StorePath is as in plan.Follower. Promtail's positions lie under StoragePath.
 	StorePath, StoragePath string
 	// Env gives the variables that trusted units name.
-	Env        metricsplan.Env
+	Env        commonplan.Env
 	Logger     *slog.Logger
 	Registerer prometheus.Registerer
 }

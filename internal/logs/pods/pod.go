@@ -23,6 +23,8 @@ type Pod struct {
 	Folder string
 	// RuntimeIDs are the IDs of its containers and of their last runs, without the runtime's name.
 	RuntimeIDs []string
+	// Running names the containers that are.
+	Running []string
 	// Deleted is when it was found to be gone.
 	Deleted time.Time
 }
@@ -54,6 +56,9 @@ func trim(source *corev1.Pod) *Pod {
 	p.Containers = append(p.Containers, kubemeta.TrimContainers(ephemeral, status.EphemeralContainerStatuses, false)...)
 	for _, c := range slices.Concat(status.ContainerStatuses, status.InitContainerStatuses, status.EphemeralContainerStatuses) {
 		p.addRuntimeID(c.ContainerID)
+		if c.State.Running != nil {
+			p.Running = append(p.Running, c.Name)
+		}
 		if last := c.LastTerminationState.Terminated; last != nil {
 			p.addRuntimeID(last.ContainerID)
 		}
@@ -65,11 +70,6 @@ func (p *Pod) addRuntimeID(containerID string) {
 	if _, id, _ := strings.Cut(containerID, "://"); plainID.MatchString(id) {
 		p.RuntimeIDs = append(p.RuntimeIDs, id)
 	}
-}
-
-// Active reports whether the kubelet is bound to keep the pod's logs.
-func (p *Pod) Active() bool {
-	return p.Deleted.IsZero() && p.Phase != string(corev1.PodSucceeded) && p.Phase != string(corev1.PodFailed)
 }
 
 // Matches reports whether the query selects the pod.

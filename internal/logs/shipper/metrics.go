@@ -51,7 +51,7 @@ var (
 		ofJob(counted, "imported_offsets_total", "Offsets taken from Promtail's positions.", func(t *totals) int64 { return t.Imports }),
 		ofJob(measured, "unread_bytes", "Bytes that wait in files, rotated ones included.", func(t *totals) int64 { return t.unread }),
 		ofJob(measured, "files", "Paths that are being read.", func(t *totals) int64 { return t.files }),
-		ofJob(measured, "containers_expected", "Selected containers that have started, in pods that have not ended.", func(t *totals) int64 { return t.expected }),
+		ofJob(measured, "containers_expected", "Selected containers that are running.", func(t *totals) int64 { return t.expected }),
 		ofJob(measured, "containers_tailed", "Those of them whose file is being read.", func(t *totals) int64 { return t.tailed }),
 	}
 )
@@ -74,6 +74,9 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		metrics <- prometheus.MustNewConstMetric(m.desc, m.kind, float64(m.value(&page)))
 	}
 	for _, j := range page.Jobs {
+		if len(j.Targets) == 0 && j.Counts == (tail.Counts{}) {
+			continue // Most jobs of a large cluster have no pod on this node.
+		}
 		sum := totalsOf(j.JobStatus)
 		for _, m := range jobMetrics {
 			if sample, err := prometheus.NewConstMetric(m.desc, m.kind, float64(m.value(&sum)), j.Instance, j.Name); err == nil {

@@ -89,7 +89,7 @@ func New(options Options) (*Shipper, error) {
 	s.writer = s.push.NewWriter()
 	var tailErr, podsErr error
 	s.tailer, tailErr = tail.New(tail.Options{
-		OffsetsPath: filepath.Join(options.StatePath, "offsets"), Flush: s.flush, Sync: s.push.Sync,
+		StatePath: options.StatePath, Flush: s.flush, Sync: s.push.Sync,
 		PodLogs: options.PodLogs, Private: resolved(options.StoragePath),
 		MaxOpenFiles: options.MaxOpenFiles, MaxHeldBytes: options.MaxHeldBytes, Logger: options.Logger,
 	})

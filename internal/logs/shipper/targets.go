@@ -19,11 +19,8 @@ import (
 	"gleaner.dev/gleaner/internal/plan/logsplan"
 )
 
-const (
-	tenantLabel = "__tenant_id__"
-	// maxLabelBytes stops rules that double a value again and again. A pod's annotations may have 256 KiB.
-	maxLabelBytes = 1 << 20
-)
+// maxLabelBytes stops rules that double a value again and again. A pod's annotations may have 256 KiB.
+const maxLabelBytes = 1 << 20
 
 var (
 	errDropped  = errors.New("dropped by the relabelling rules")
@@ -115,7 +112,7 @@ func (j *job) groupOf(p *pods.Pod) (g group) {
 				continue
 			}
 			target.Path, target.Exclude = inFolder(target.Path, root, p), inFolder(target.Exclude, root, p)
-			target.Confine, target.Expected = confinement, c.ID != "" && p.Active()
+			target.Confine, target.Expected = confinement, p.Deleted.IsZero() && slices.Contains(p.Running, c.Name)
 			g.targets = append(g.targets, target)
 		}
 		if len(g.targets) == kept {
@@ -176,7 +173,7 @@ func (j *job) target(name string, discovered model.LabelSet) (*tail.Target, erro
 		return nil, errNoPath
 	}
 	builder.Range(func(l labels.Label) {
-		if !strings.HasPrefix(l.Name, model.ReservedLabelPrefix) || l.Name == tenantLabel {
+		if !strings.HasPrefix(l.Name, model.ReservedLabelPrefix) || l.Name == pipeline.TenantLabel {
 			target.Labels[l.Name] = l.Value
 		}
 	})

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	patience = 15 * time.Second
+	patience = time.Minute
 	glance   = 10 * time.Millisecond
 )
 
@@ -58,7 +58,7 @@ func newNode(t *testing.T, stages ...v1alpha1.PipelineStage) *node {
 	require.NoError(t, err)
 	n := &node{T: t, root: root}
 	n.options = Options{
-		OffsetsPath: filepath.Join(t.TempDir(), "offsets"), PodLogs: n.path("pods"), Logger: slog.New(slog.DiscardHandler),
+		StatePath: t.TempDir(), PodLogs: n.path("pods"), Logger: slog.New(slog.DiscardHandler),
 		Flush: n.flush, Sync: func() error { return nil },
 	}
 	n.config.Jobs = []Job{n.job("job", &Target{Name: "logs", Path: n.path("*.log")}, stages...)}

@@ -15,7 +15,8 @@ const rememberTime = 10 * time.Minute
 // job outlives its place in the Config for as long as it has offsets.
 type job struct {
 	Job
-	jobRecord
+	// since is as in storedJobs.
+	since  time.Time
 	tailer *Tailer
 	// configured is false for a job that is only remembered.
 	configured bool
@@ -67,12 +68,15 @@ func (t *Tailer) configure(config Config, now time.Time) {
 	t.early.configure(config.KnownPods, now)
 	t.scan(now)
 	t.options.Flush()
+	if t.offsets.jobsChanged {
+		t.commit()
+	}
 }
 
 func (j *job) configure(want Job, now time.Time) {
 	newPipeline := want.Pipeline != j.Pipeline
 	j.Job, j.configured = want, true
-	if j.Started.IsZero() {
+	if j.since.IsZero() {
 		j.begin(now)
 	}
 	before, changed := j.targets, sets.Set[*target]{}
@@ -188,6 +192,7 @@ func (j *job) sync(now time.Time) {
 	}
 	if !j.configured && len(j.logs) == 0 && now.Sub(j.tailer.offsets.loaded) > rememberTime {
 		delete(j.tailer.jobs, j.Key)
+		j.tailer.offsets.jobsChanged = true
 	}
 }
 

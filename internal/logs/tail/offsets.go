@@ -1,31 +1,30 @@
 package tail
 
 import (
+	"errors"
+	"path/filepath"
 	"time"
 
 	"gleaner.dev/gleaner/internal/logs/statefile"
 )
 
-// offsetsFormat is the version of the stored offsets.
-const offsetsFormat = 1
+const (
+	// format is the version of both files.
+	format                = 1
+	jobsFile, offsetsFile = "jobs", "offsets"
+)
 
-// stored is the content of the offsets file.
-type stored struct {
-	Jobs []storedJob
+// storedJobs is the content of the jobs file. It is apart from the offsets, which are written every second,
+// as a large cluster has thousands of jobs with no pod on this node.
+type storedJobs struct {
+	// Since has each job's first start. Files that were rotated before it are not the job's to read.
+	Since map[Key]time.Time
 	// Imports has, for each file of Promtail's positions, when it was first asked for.
 	Imports map[string]time.Time
 }
 
-type storedJob struct {
-	Key    Key
-	Record jobRecord
-	Logs   []*logRecord
-}
-
-type jobRecord struct {
-	// Started is the job's first start. Files that were rotated before Since are not its to read.
-	Started, Since time.Time
-}
+// storedLogs is the content of the offsets file.
+type storedLogs map[Key][]*logRecord
 
 type logRecord struct {
 	// Real is where Path last led.
@@ -38,26 +37,33 @@ type logRecord struct {
 	Held []byte
 }
 
-// offsets is the state of the offsets file.
+// offsets is the state of the two files.
 type offsets struct {
-	imports map[string]time.Time
-	loaded  time.Time
-	changed bool
+	imports              map[string]time.Time
+	loaded               time.Time
+	changed, jobsChanged bool
 	// writing yields the result of the commit under way, if there is one.
 	writing chan error
 	err     error
 }
 
+func (t *Tailer) statePath(name string) string { return filepath.Join(t.options.StatePath, name) }
+
 func (t *Tailer) loadOffsets(now time.Time) error {
-	content := stored{Imports: map[string]time.Time{}}
-	if err := statefile.Read(t.options.OffsetsPath, offsetsFormat, &content, t.options.Logger); err != nil {
+	jobs, logs := storedJobs{Imports: map[string]time.Time{}}, storedLogs{}
+	err := errors.Join(
+		statefile.Read(t.statePath(jobsFile), format, &jobs, t.options.Logger),
+		statefile.Read(t.statePath(offsetsFile), format, &logs, t.options.Logger))
+	if err != nil {
 		return err
 	}
-	t.offsets = &offsets{imports: content.Imports, loaded: now}
-	for _, saved := range content.Jobs {
-		j := t.jobFor(saved.Key)
-		j.jobRecord = saved.Record
-		for _, record := range saved.Logs {
+	t.offsets = &offsets{imports: jobs.Imports, loaded: now}
+	for key, since := range jobs.Since {
+		t.jobFor(key).since = since
+	}
+	for key, records := range logs {
+		j := t.jobFor(key)
+		for _, record := range records {
 			j.logs[record.Path] = &log{logRecord: *record, job: j, lastSeen: now}
 		}
 		j.sync(now)
@@ -72,22 +78,33 @@ func (t *Tailer) commit() {
 		return
 	}
 	t.awaitCommit()
-	if !o.changed {
+	if !o.changed && !o.jobsChanged {
 		return
 	}
 	t.options.Flush()
-	encoded, err := t.encodeOffsets()
+	jobs, jobsErr := t.encodeJobs()
+	logs, logsErr := t.encodeLogs()
 	done := make(chan error, 1)
-	o.changed, o.writing = false, done
+	o.changed, o.jobsChanged, o.writing = false, false, done
 	go func() {
+		err := errors.Join(jobsErr, logsErr)
 		if err == nil {
-			err = t.options.Sync()
-		}
-		if err == nil {
-			err = statefile.Write(t.options.OffsetsPath, encoded)
+			err = t.store(jobs, logs)
 		}
 		done <- err
 	}()
+}
+
+func (t *Tailer) store(jobs, logs []byte) error {
+	if jobs != nil {
+		if err := statefile.Write(t.statePath(jobsFile), jobs); err != nil {
+			return err
+		}
+	}
+	if err := t.options.Sync(); err != nil {
+		return err
+	}
+	return statefile.Write(t.statePath(offsetsFile), logs)
 }
 
 func (t *Tailer) awaitCommit() {
@@ -99,7 +116,7 @@ func (t *Tailer) awaitCommit() {
 	if err != nil && o.err == nil {
 		t.options.Logger.Error("Cannot store the offsets; a restart would read lines again", "err", err)
 	}
-	o.writing, o.err, o.changed = nil, err, o.changed || err != nil
+	o.writing, o.err, o.jobsChanged = nil, err, o.jobsChanged || err != nil
 }
 
 func (t *Tailer) commitLast() error {
@@ -109,20 +126,29 @@ func (t *Tailer) commitLast() error {
 	return t.offsets.err
 }
 
-func (t *Tailer) encodeOffsets() ([]byte, error) {
-	content := stored{Imports: t.offsets.imports}
+// encodeJobs returns nil if the file is up to date.
+func (t *Tailer) encodeJobs() ([]byte, error) {
+	if !t.offsets.jobsChanged {
+		return nil, nil
+	}
+	content := storedJobs{Since: map[Key]time.Time{}, Imports: t.offsets.imports}
 	for key, j := range t.jobs {
-		saved := storedJob{Key: key, Record: j.jobRecord}
+		content.Since[key] = j.since
+	}
+	return statefile.Encode(format, content)
+}
+
+func (t *Tailer) encodeLogs() ([]byte, error) {
+	content := storedLogs{}
+	for key, j := range t.jobs {
 		for _, l := range j.logs {
 			if l.run != nil {
 				l.Held = l.run.Snapshot(l.Held[:0])
 			}
 			if !l.unseen {
-				saved.Logs = append(saved.Logs, &l.logRecord)
+				content[key] = append(content[key], &l.logRecord)
 			}
 		}
-		content.Jobs = append(content.Jobs, saved)
 	}
-
-	return statefile.Encode(offsetsFormat, content)
+	return statefile.Encode(format, content)
 }

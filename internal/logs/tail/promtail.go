@@ -16,7 +16,7 @@ const importTime = time.Hour
 // begin is for a job's first start on this node.
 func (j *job) begin(now time.Time) {
 	stored := j.tailer.offsets
-	j.Started, j.Since, stored.changed = now, now, true
+	j.since, stored.jobsChanged = now, true
 	if j.PromtailPositions == "" {
 		return
 	}
@@ -24,7 +24,7 @@ func (j *job) begin(now time.Time) {
 		stored.imports[j.PromtailPositions] = now
 	}
 	if info, err := os.Stat(j.PromtailPositions); err == nil && j.imports(now) {
-		j.Since = info.ModTime()
+		j.since = info.ModTime()
 	}
 }
 
@@ -34,7 +34,7 @@ func (j *job) imports(now time.Time) bool {
 
 // predates reports whether a file was rotated before the job's time began. A rename sets the change time.
 func (j *job) predates(f *file) bool {
-	return time.Unix(f.stat.Ctim.Unix()).Before(j.Since)
+	return time.Unix(f.stat.Ctim.Unix()).Before(j.since)
 }
 
 // importOffset starts a log where Promtail stopped. That knew a file by its path alone, so the offset belongs

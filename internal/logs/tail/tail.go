@@ -35,8 +35,8 @@ const (
 
 // Options are fixed for a Tailer's life.
 type Options struct {
-	// OffsetsPath is the file in which progress is stored.
-	OffsetsPath string
+	// StatePath is the folder in which progress is stored.
+	StatePath string
 	// Flush hands on what the pipelines have emitted. If there is no room for more of the same, it returns a
 	// function that tells whether that is still so.
 	Flush func() (full func() bool)
@@ -86,7 +86,7 @@ type Target struct {
 	Labels        map[string]string
 	// Confine is nil for a target that may read any file.
 	Confine *Confinement
-	// Expected is set for a container that has started, and so must have a file.
+	// Expected is set for a container that is running, and so must have a file.
 	Expected bool
 }
 

@@ -111,9 +111,9 @@ func TestOffsetsWaitForTheBarrier(t *testing.T) {
 	n.write("0.log", "one\n")
 	n.start()
 	n.await(func() bool { return slices.Contains(n.Status().Problems, "cannot store the offsets: the disk is full") })
-	assert.NoFileExists(t, n.options.OffsetsPath)
+	assert.NoFileExists(t, n.statePath(offsetsFile))
 	failing.Store(false)
-	n.await(func() bool { return exists(n.options.OffsetsPath) && len(n.Status().Problems) == 0 })
+	n.await(func() bool { return exists(n.statePath(offsetsFile)) && len(n.Status().Problems) == 0 })
 }
 
 func TestStoredOffsetsOfAnotherKind(t *testing.T) {
@@ -121,14 +121,14 @@ func TestStoredOffsetsOfAnotherKind(t *testing.T) {
 	n.write("0.log", "one\n")
 	n.start()
 	n.expectOnly("one\n")
-	content, err := os.ReadFile(n.options.OffsetsPath)
+	content, err := os.ReadFile(n.statePath(offsetsFile))
 	require.NoError(t, err)
 	content[0]++
-	require.NoError(t, os.WriteFile(n.options.OffsetsPath, content, 0o600))
+	require.NoError(t, os.WriteFile(n.statePath(offsetsFile), content, 0o600))
 	_, err = New(n.options)
 	require.ErrorContains(t, err, "has format 2 and this program reads format 1")
 
-	require.NoError(t, os.WriteFile(n.options.OffsetsPath, content[:len(content)/2], 0o600))
+	require.NoError(t, os.WriteFile(n.statePath(offsetsFile), content[:len(content)/2], 0o600))
 	n.start()
 	n.expectOnly("one\none\n")
 }

@@ -2,8 +2,6 @@
 package configfile
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"reflect"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/prometheus/prometheus/config"
 
+	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 )
 
@@ -21,12 +20,10 @@ const InstanceID = "default"
 
 // Source reads a file at the start and on each Reload.
 type Source struct {
+	daemon.FileSource[collector.Config]
 	path   string
-	logger *slog.Logger
 	notice sync.Once
 
-	mu        sync.Mutex
-	apply     func(collector.Config) error
 	revision  int
 	jobs      map[string]loadedJob
 	restoreGC func()
@@ -39,49 +36,13 @@ type loadedJob struct {
 
 // New returns a source for the file at path.
 func New(path string, logger *slog.Logger) *Source {
-	return &Source{path: path, logger: logger}
-}
-
-// Run applies the file and waits for ctx to end. It fails if the file is invalid. A job or
-// destination that cannot start is only logged, as the collector retries it.
-func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) error {
-	if err := s.start(apply); err != nil {
-		return err
-	}
-	<-ctx.Done()
-	return nil
-}
-
-func (s *Source) start(apply func(collector.Config) error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	desired, err := s.load()
-	if err != nil {
-		return err
-	}
-	s.apply = apply
-	if err := apply(desired); err != nil {
-		s.logger.Error("Part of the configuration is not running", "err", err)
-	}
-	return nil
-}
-
-// Reload applies the file again. An invalid file changes nothing.
-func (s *Source) Reload() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.apply == nil {
-		return errors.New("the configuration file has not been loaded yet")
-	}
-	desired, err := s.load()
-	if err != nil {
-		return err
-	}
-	return s.apply(desired)
+	s := &Source{path: path}
+	s.Load, s.Logger = s.load, logger
+	return s
 }
 
 func (s *Source) load() (collector.Config, error) {
-	file, scrapes, err := read(s.path, s.logger)
+	file, scrapes, err := read(s.path, s.Logger)
 	if err != nil {
 		return collector.Config{}, err
 	}
@@ -148,9 +109,9 @@ func (s *Source) noteUnused(file *config.Config) {
 	note("otlp", !reflect.DeepEqual(file.OTLPConfig, config.DefaultOTLPConfig))
 	note("storage", file.StorageConfig.ExemplarsConfig != nil || file.StorageConfig.TSDBConfig.OutOfOrderTimeWindow != 0)
 	if len(unused) > 0 {
-		s.logger.Warn("These settings have no effect in gleaner-metrics and can be removed", "settings", unused)
+		s.Logger.Warn("These settings have no effect in gleaner-metrics and can be removed", "settings", unused)
 	}
 	if len(file.RemoteWriteConfigs) == 0 {
-		s.logger.Warn("The configuration has no remote_write, so samples go nowhere")
+		s.Logger.Warn("The configuration has no remote_write, so samples go nowhere")
 	}
 }

@@ -35,7 +35,7 @@ func TestReloadChangesOnlyEditedJobs(t *testing.T) {
 
 	var applied [][]collector.Job
 	write(file)
-	require.NoError(t, source.start(func(c collector.Config) error {
+	require.NoError(t, source.Start(func(c collector.Config) error {
 		jobs := c.Instances[0].Jobs
 		jobs[0].Scrape.HTTPClientConfig.Proxy() // As running the job does, this changes its configuration.
 		applied = append(applied, jobs)

@@ -12,6 +12,8 @@ import (
 	_ "github.com/prometheus/prometheus/discovery/file"
 	_ "github.com/prometheus/prometheus/discovery/http"
 	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
 const (
@@ -130,7 +132,7 @@ func FuzzMistakes(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if err := check(content); err != nil {
-			require.Regexp(t, `^line [1-9]\d*: `, explain(content, err, check))
+			require.Regexp(t, `^line [1-9]\d*: `, yamlhint.Explain(content, err, check))
 		}
 	})
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/prometheus/prometheus/config"
 	yamlv2 "go.yaml.in/yaml/v2"
+
+	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
 // read returns a file's configuration and all its jobs, those of scrape_config_files included.
@@ -52,7 +54,7 @@ func parseFile[T any](path string, logger *slog.Logger, parse func([]byte, *slog
 		return parsed, fmt.Errorf("read the configuration: %w", err)
 	}
 	if parsed, err = parse(content, logger); err != nil {
-		err = fmt.Errorf("%s: %s", path, explain(content, err, func(variant []byte) error {
+		err = fmt.Errorf("%s: %s", path, yamlhint.Explain(content, err, func(variant []byte) error {
 			_, err := parse(variant, slog.New(slog.DiscardHandler))
 			return err
 		}))

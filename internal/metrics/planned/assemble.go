@@ -18,6 +18,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -26,7 +27,7 @@ type assembler struct {
 	client kubernetes.Interface
 	logger *slog.Logger
 	shard  int
-	env    metricsplan.Env
+	env    commonplan.Env
 
 	settings metricsplan.Settings
 	// count is the value of $(SHARDS) for the unit being built, and countRead whether it has asked.
@@ -132,7 +133,7 @@ func (a *assembler) applySettings(ctx context.Context, encoded json.RawMessage) 
 	return true, nil
 }
 
-func (a *assembler) discoveryClient(server *metricsplan.APIServer) (kubernetes.Interface, error) {
+func (a *assembler) discoveryClient(server *commonplan.APIServer) (kubernetes.Interface, error) {
 	if server == nil {
 		return a.client, nil
 	}
@@ -144,7 +145,7 @@ func (a *assembler) discoveryClient(server *metricsplan.APIServer) (kubernetes.I
 }
 
 // envOf gives untrusted units no variables at all.
-func (a *assembler) envOf(trusted bool) metricsplan.Env {
+func (a *assembler) envOf(trusted bool) commonplan.Env {
 	if !trusted {
 		return nil
 	}

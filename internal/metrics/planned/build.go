@@ -11,6 +11,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/metrics/remote"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -90,7 +91,7 @@ func (a *assembler) monitorJobs(unit *metricsplan.Unit) ([]collector.Job, error)
 	return jobs, nil
 }
 
-func origins(rules []metricsplan.Rule) map[int]string {
+func origins(rules []commonplan.Rule) map[int]string {
 	var fields map[int]string
 	for i, rule := range rules {
 		if rule.From == "" {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gleaner.dev/gleaner/internal/metrics/collector"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -73,7 +74,7 @@ func labelsNameShard(encodedInstance json.RawMessage) bool {
 		return false
 	}
 	for _, value := range unit.Instance.ExternalLabels {
-		if slices.Contains(metricsplan.Variables(value), metricsplan.ShardVariable) {
+		if slices.Contains(commonplan.Variables(value), metricsplan.ShardVariable) {
 			return true
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -27,7 +28,7 @@ type units map[string]metricsplan.Unit
 func newSource(t *testing.T) *Source {
 	source, err := New(Options{
 		Cluster: &rest.Config{Host: "http://127.0.0.1:1"}, Logger: slog.New(slog.DiscardHandler), Registerer: prometheus.NewRegistry(),
-		Env: metricsplan.Env(nil).With("SHARD", "1").With("POD_NAME", "main-shard-1-12").With("TOKEN", "hunter2"),
+		Env: commonplan.Env(nil).With("SHARD", "1").With("POD_NAME", "main-shard-1-12").With("TOKEN", "hunter2"),
 	})
 	require.NoError(t, err)
 	return source
@@ -47,7 +48,7 @@ func (s *Source) load(t *testing.T, from units) collector.Config {
 func monitor(name string, trusted bool, replacement string) metricsplan.Unit {
 	return metricsplan.Unit{InstanceID: "i", Trusted: trusted, Jobs: []metricsplan.Job{{
 		Name: name, Timing: timing, Discovery: &metricsplan.Discovery{Role: metricsplan.RolePod, Namespaces: []string{"ns"}},
-		TargetRules: []metricsplan.Rule{{Target: "a", Replacement: replacement}},
+		TargetRules: []commonplan.Rule{{Target: "a", Replacement: replacement}},
 	}}}
 }
 
@@ -187,8 +188,8 @@ func TestDiscoveryInAnotherAPIServer(t *testing.T) {
 
 	source, all := newSource(t), sample()
 	before := source.load(t, all).Instances[0].Jobs[1]
-	all["settings"].Settings.APIServer = &metricsplan.APIServer{
-		URL: other.URL, HTTP: metricsplan.HTTP{Authorization: &metricsplan.Authorization{Credentials: []byte("token")}},
+	all["settings"].Settings.APIServer = &commonplan.APIServer{
+		URL: other.URL, HTTP: commonplan.HTTP{Authorization: &commonplan.Authorization{Credentials: []byte("token")}},
 	}
 	job := source.load(t, all).Instances[0].Jobs[1]
 	assert.NotEqual(t, before.Revision, job.Revision)

@@ -19,6 +19,7 @@ import (
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
@@ -30,7 +31,7 @@ type Options struct {
 	// KeyPath and StorePath are as in plan.Follower.
 	KeyPath, StorePath string
 	// Env gives the pod's SHARD and POD_NAME, and the variables that trusted units name.
-	Env        metricsplan.Env
+	Env        commonplan.Env
 	Logger     *slog.Logger
 	Registerer prometheus.Registerer
 }

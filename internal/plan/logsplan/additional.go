@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v2"
 
 	"gleaner.dev/gleaner/internal/pipeline"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
@@ -21,7 +21,7 @@ type Additional struct {
 }
 
 // Sources returns the list's jobs, validated. Its errors hold no credentials.
-func (a *Additional) Sources(env metricsplan.Env, trusted bool) ([]*Source, error) {
+func (a *Additional) Sources(env commonplan.Env, trusted bool) ([]*Source, error) {
 	if !trusted {
 		return nil, errors.New("only an instance in a trusted namespace may have them, as they can read any file of a node: use PodLogs")
 	}

@@ -14,7 +14,7 @@ import (
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/kubemeta"
 	"gleaner.dev/gleaner/internal/pipeline"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Job is a PodLogs.
@@ -25,7 +25,7 @@ type Job struct {
 	Namespaces []string             `json:"namespaces,omitempty"`
 	Selector   metav1.LabelSelector `json:"selector,omitzero"`
 	// Rules see a container's __meta_kubernetes labels, and __path__ already set to its files.
-	Rules  []metricsplan.Rule       `json:"rules,omitempty"`
+	Rules  []commonplan.Rule        `json:"rules,omitempty"`
 	Stages []v1alpha1.PipelineStage `json:"stages,omitempty"`
 	// Options hold the enforced labels and the tenants that are allowed. The unit's trust replaces theirs.
 	Options pipeline.Options `json:"options,omitzero"`
@@ -56,7 +56,7 @@ type PodQuery struct {
 }
 
 // Source returns the job, validated.
-func (j *Job) Source(env metricsplan.Env, trusted bool) (*Source, error) {
+func (j *Job) Source(env commonplan.Env, trusted bool) (*Source, error) {
 	if !trusted {
 		env = nil
 	}
@@ -71,12 +71,8 @@ func (j *Job) Source(env metricsplan.Env, trusted bool) (*Source, error) {
 		Name: j.Name, PodPath: true, Confined: !trusted,
 		Pods: []PodQuery{{Namespaces: slices.Clone(j.Namespaces), Selector: selector}},
 	}
-	for _, rule := range j.Rules {
-		compiled, err := rule.Config(env, model.LegacyValidation)
-		if err != nil {
-			return nil, fmt.Errorf("spec.relabelings: %w", err)
-		}
-		source.Rules = append(source.Rules, compiled)
+	if source.Rules, err = commonplan.RuleConfigs(j.Rules, env, model.LegacyValidation); err != nil {
+		return nil, fmt.Errorf("spec.relabelings: %w", err)
 	}
 	options := j.Options
 	options.Trusted = trusted

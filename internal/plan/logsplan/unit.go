@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"gleaner.dev/gleaner/internal/plan"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // SettingsUnit is the name of the one unit that holds Settings.
@@ -45,7 +45,7 @@ func Decode(encoded []byte) (*Unit, error) { return plan.Decode[Unit](encoded) }
 
 // Settings apply to the whole collector.
 type Settings struct {
-	APIServer *metricsplan.APIServer `json:"apiServer,omitempty"`
+	APIServer *commonplan.APIServer `json:"apiServer,omitempty"`
 }
 
 // Instance is a set of clients that jobs send to. With none it is idle, and its jobs read nothing.
@@ -60,7 +60,7 @@ type Instance struct {
 }
 
 // Endpoints checks the instance and returns where each of its clients connects.
-func (i *Instance) Endpoints(env metricsplan.Env) ([]Endpoint, error) {
+func (i *Instance) Endpoints(env commonplan.Env) ([]Endpoint, error) {
 	if i.PromtailPositions != "" && !filepath.IsLocal(i.PromtailPositions) {
 		return nil, errors.New("the positions file must lie within the storage path")
 	}
@@ -83,7 +83,7 @@ type Client struct {
 	TenantID string `json:"tenantID,omitempty"`
 	// ExternalLabels include the agent's own label.
 	ExternalLabels map[string]string `json:"externalLabels,omitempty"`
-	HTTP           metricsplan.HTTP  `json:"http,omitzero"`
+	HTTP           commonplan.HTTP   `json:"http,omitzero"`
 	// BearerToken was written in the manifest itself, so unlike a Secret's it may name a variable.
 	BearerToken string `json:"bearerToken,omitempty"`
 	Pacing
@@ -108,10 +108,10 @@ type Endpoint struct {
 }
 
 // Endpoint returns the client, validated. Its errors start with the name of the CRD's field, and hold no credentials.
-func (c *Client) Endpoint(env metricsplan.Env) (Endpoint, error) {
+func (c *Client) Endpoint(env commonplan.Env) (Endpoint, error) {
 	e := Endpoint{TenantID: env.Expand(c.TenantID), ExternalLabels: map[string]string{}, HTTP: config.DefaultHTTPClientConfig, Pacing: c.Pacing}
 	var err error
-	if e.URL, err = metricsplan.ParseURL(env.Expand(c.URL), "http", "https"); err != nil {
+	if e.URL, err = commonplan.ParseURL(env.Expand(c.URL), "http", "https"); err != nil {
 		return e, fmt.Errorf("url: %w", err)
 	}
 	for name, value := range c.ExternalLabels {

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/prometheus/config"
 	"go.yaml.in/yaml/v2"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
@@ -34,7 +35,7 @@ type AdditionalJob struct {
 }
 
 // Jobs returns the list's jobs, validated. Its errors hold no credentials.
-func (a *Additional) Jobs(env Env) ([]AdditionalJob, error) {
+func (a *Additional) Jobs(env commonplan.Env) ([]AdditionalJob, error) {
 	expanded := env.Expand(a.YAML)
 	var configs []*config.ScrapeConfig
 	if err := yaml.UnmarshalStrict([]byte(expanded), &configs); err != nil {
@@ -42,7 +43,7 @@ func (a *Additional) Jobs(env Env) ([]AdditionalJob, error) {
 	}
 	texts, err := entryTexts(expanded)
 	first, second := texts, texts
-	if err == nil && slices.Contains(Variables(a.YAML), ShardVariable) {
+	if err == nil && slices.Contains(commonplan.Variables(a.YAML), ShardVariable) {
 		if first, err = entryTexts(env.With(ShardVariable, "0").Expand(a.YAML)); err == nil {
 			second, err = entryTexts(env.With(ShardVariable, "1").Expand(a.YAML))
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
 	"github.com/prometheus/sigv4"
+
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Destination is a remote-write store. Zero values take Prometheus's defaults.
@@ -19,11 +21,11 @@ type Destination struct {
 	URL     string            `json:"url"`
 	Timeout time.Duration     `json:"timeout,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
-	HTTP    HTTP              `json:"http,omitzero"`
+	HTTP    commonplan.HTTP   `json:"http,omitzero"`
 	// BearerToken was written in the manifest itself, so unlike a Secret's it may name a variable.
-	BearerToken string `json:"bearerToken,omitempty"`
-	SigV4       *SigV4 `json:"sigv4,omitempty"`
-	Rules       []Rule `json:"rules,omitempty"`
+	BearerToken string            `json:"bearerToken,omitempty"`
+	SigV4       *SigV4            `json:"sigv4,omitempty"`
+	Rules       []commonplan.Rule `json:"rules,omitempty"`
 
 	// Version2 asks for remote write 2.0.
 	Version2 bool `json:"version2,omitempty"`
@@ -51,9 +53,9 @@ type SigV4 struct {
 }
 
 // Config returns the destination, validated.
-func (d *Destination) Config(env Env) (*config.RemoteWriteConfig, error) {
+func (d *Destination) Config(env commonplan.Env) (*config.RemoteWriteConfig, error) {
 	write := config.DefaultRemoteWriteConfig
-	address, err := ParseURL(env.Expand(d.URL), "http", "https")
+	address, err := commonplan.ParseURL(env.Expand(d.URL), "http", "https")
 	if err != nil {
 		return nil, fmt.Errorf("url: %w", err)
 	}
@@ -84,7 +86,7 @@ func (d *Destination) Config(env Env) (*config.RemoteWriteConfig, error) {
 	if write.HTTPClientConfig, err = d.HTTP.Config(write.HTTPClientConfig, env); err != nil {
 		return nil, err
 	}
-	if write.WriteRelabelConfigs, err = ruleConfigs(d.Rules, env, legacyNames); err != nil {
+	if write.WriteRelabelConfigs, err = commonplan.RuleConfigs(d.Rules, env, legacyNames); err != nil {
 		return nil, err
 	}
 	return &write, validateWrite(write)

@@ -3,6 +3,8 @@ package metricsplan
 import (
 	"github.com/alecthomas/units"
 	"github.com/prometheus/prometheus/config"
+
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
 
 // Limits bound a job. Zero is no limit.
@@ -29,7 +31,7 @@ type Enforced struct {
 func (e Enforced) applyTo(scrape *config.ScrapeConfig) error {
 	e.Limits.applyTo(scrape)
 	for _, label := range e.Labels {
-		rule, err := Rule{Target: label, Text: e.Namespace}.Config(nil, legacyNames)
+		rule, err := commonplan.Rule{Target: label, Text: e.Namespace}.Config(nil, legacyNames)
 		if err != nil {
 			return err
 		}

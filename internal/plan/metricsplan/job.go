@@ -7,7 +7,13 @@ import (
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/config"
+
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 )
+
+// legacyNames is the default rule for metric and label names: the one that the Grafana Agent applied,
+// so that series keep their names and stores that predate UTF-8 names accept them.
+const legacyNames = model.LegacyValidation
 
 // Job is one endpoint of a monitor, or a whole ScrapeConfig.
 type Job struct {
@@ -18,17 +24,17 @@ type Job struct {
 	Static    *Static    `json:"static,omitempty"`
 	Sources   Sources    `json:"sources,omitzero"`
 
-	Scheme string     `json:"scheme,omitempty"`
-	Path   string     `json:"path,omitempty"`
-	Params url.Values `json:"params,omitempty"`
-	HTTP   HTTP       `json:"http,omitzero"`
+	Scheme string          `json:"scheme,omitempty"`
+	Path   string          `json:"path,omitempty"`
+	Params url.Values      `json:"params,omitempty"`
+	HTTP   commonplan.HTTP `json:"http,omitzero"`
 
 	HonorLabels              bool `json:"honorLabels,omitempty"`
 	IgnoreTimestamps         bool `json:"ignoreTimestamps,omitempty"`
 	TrackTimestampsStaleness bool `json:"trackTimestampsStaleness,omitempty"`
 
-	TargetRules []Rule `json:"targetRules,omitempty"`
-	MetricRules []Rule `json:"metricRules,omitempty"`
+	TargetRules []commonplan.Rule `json:"targetRules,omitempty"`
+	MetricRules []commonplan.Rule `json:"metricRules,omitempty"`
 
 	Limits Limits `json:"limits,omitzero"`
 	Format Format `json:"format,omitzero"`
@@ -61,7 +67,7 @@ type Format struct {
 }
 
 // Config returns the job, validated. The caller adds the discoverers for its Queries.
-func (j *Job) Config(env Env) (*config.ScrapeConfig, error) {
+func (j *Job) Config(env commonplan.Env) (*config.ScrapeConfig, error) {
 	scrape := config.DefaultScrapeConfig
 	scrape.JobName = j.Name
 	scrape.Scheme = cmp.Or(j.Scheme, scrape.Scheme)
@@ -84,10 +90,10 @@ func (j *Job) Config(env Env) (*config.ScrapeConfig, error) {
 		return nil, err
 	}
 	// The rules come last, as they are valid already.
-	if scrape.RelabelConfigs, err = ruleConfigs(j.TargetRules, env, j.Format.Names()); err != nil {
+	if scrape.RelabelConfigs, err = commonplan.RuleConfigs(j.TargetRules, env, j.Format.Names()); err != nil {
 		return nil, err
 	}
-	if scrape.MetricRelabelConfigs, err = ruleConfigs(j.MetricRules, env, j.Format.Names()); err != nil {
+	if scrape.MetricRelabelConfigs, err = commonplan.RuleConfigs(j.MetricRules, env, j.Format.Names()); err != nil {
 		return nil, err
 	}
 	return &scrape, j.Enforced.applyTo(&scrape)

@@ -3,6 +3,15 @@ package metricsplan
 import (
 	"fmt"
 	"time"
+
+	"gleaner.dev/gleaner/internal/plan/commonplan"
+)
+
+// Variables that a collector adds to its environment.
+const (
+	ShardVariable   = "SHARD"
+	ShardsVariable  = "SHARDS"
+	OrdinalVariable = "STATEFULSET_ORDINAL_NUMBER"
 )
 
 // Settings apply to the whole collector.
@@ -16,8 +25,8 @@ type Settings struct {
 	HandOver HandOver `json:"handOver,omitzero"`
 	// QueueBytes caps the queues of each pod that has a claim, by the pod's name. It is here and not
 	// in a flag so that a volume grows with no restart.
-	QueueBytes map[string]int64 `json:"queueBytes,omitempty"`
-	APIServer  *APIServer       `json:"apiServer,omitempty"`
+	QueueBytes map[string]int64      `json:"queueBytes,omitempty"`
+	APIServer  *commonplan.APIServer `json:"apiServer,omitempty"`
 }
 
 // HandOver is a change to the number of shards. It is first proposed, and then given a time.
@@ -36,10 +45,4 @@ func (s *Settings) Removed(shard int) bool { return shard >= max(s.Shards, s.Han
 // everything. It differs for each hand-over, so that an old one does not pass for a later removal's.
 func (s *Settings) Receipt() string {
 	return fmt.Sprintf("drained after the hand-over of %s", s.Since.UTC().Format(time.RFC3339Nano))
-}
-
-// APIServer is a Kubernetes API other than the collector's own.
-type APIServer struct {
-	URL  string `json:"url"`
-	HTTP HTTP   `json:"http,omitzero"`
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/prometheus/discovery/targetgroup"
 	"go.yaml.in/yaml/v2"
 
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/yamlhint"
 )
 
@@ -31,12 +32,12 @@ type Static struct {
 // Mechanism is one of Prometheus's own discoverers. The program that reads it must have registered the kind.
 type Mechanism struct {
 	// YAML has one key, such as consul_sd_configs, with one entry. It holds credentials.
-	YAML string `json:"yaml"`
-	HTTP HTTP   `json:"http,omitzero"`
+	YAML string          `json:"yaml"`
+	HTTP commonplan.HTTP `json:"http,omitzero"`
 }
 
 // Config returns the discoverer's configuration, validated. It does no I/O.
-func (m Mechanism) Config(env Env) (discovery.Config, error) {
+func (m Mechanism) Config(env commonplan.Env) (discovery.Config, error) {
 	var configs discovery.Configs
 	err := yaml.UnmarshalStrict([]byte(m.YAML), &configs)
 	switch {
@@ -52,7 +53,7 @@ func (m Mechanism) Config(env Env) (discovery.Config, error) {
 }
 
 // connect adds the client's settings, and has the kind's own decoder judge the result.
-func (m Mechanism) connect(config discovery.Config, env Env) error {
+func (m Mechanism) connect(config discovery.Config, env commonplan.Env) error {
 	decoder, ok := config.(yaml.Unmarshaler)
 	if !ok || reflect.ValueOf(m.HTTP).IsZero() {
 		return nil
@@ -64,7 +65,7 @@ func (m Mechanism) connect(config discovery.Config, env Env) error {
 	if client := fieldOf[common.HTTPClientConfig](connected, "HTTPClientConfig"); client != nil {
 		*client, err = m.HTTP.Config(*client, env)
 	} else if tls := fieldOf[common.TLSConfig](connected, "TLSConfig"); tls != nil {
-		*tls, err = m.HTTP.TLS.config()
+		*tls, err = m.HTTP.TLS.Config()
 	} else {
 		err = fmt.Errorf("%s discovery has no HTTP settings", config.Name())
 	}
@@ -102,7 +103,7 @@ func fieldOf[T any](config reflect.Value, name string) *T {
 }
 
 // discoverers leaves out the job's Queries.
-func (j *Job) discoverers(env Env) (discovery.Configs, error) {
+func (j *Job) discoverers(env commonplan.Env) (discovery.Configs, error) {
 	lists := j.Sources.Static
 	if j.Static != nil {
 		lists = append([]Static{*j.Static}, lists...)

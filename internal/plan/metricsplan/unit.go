@@ -3,12 +3,12 @@
 package metricsplan
 
 import (
-	"bytes"
-	"encoding/json"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"gleaner.dev/gleaner/internal/plan"
 )
 
 // SettingsUnit is the name of the one unit that holds Settings.
@@ -32,15 +32,7 @@ type Unit struct {
 }
 
 // Decode refuses a unit with fields that this version does not know, rather than run part of it.
-func Decode(encoded []byte) (*Unit, error) {
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.DisallowUnknownFields()
-	var unit Unit
-	if err := decoder.Decode(&unit); err != nil {
-		return nil, err
-	}
-	return &unit, nil
-}
+func Decode(encoded []byte) (*Unit, error) { return plan.Decode[Unit](encoded) }
 
 // Instance is a set of destinations that jobs send to.
 type Instance struct {

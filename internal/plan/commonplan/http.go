@@ -1,4 +1,4 @@
-package metricsplan
+package commonplan
 
 import (
 	"errors"
@@ -86,7 +86,7 @@ func (h HTTP) Config(client config.HTTPClientConfig, env Env) (config.HTTPClient
 	if h.OAuth2 != nil {
 		client.OAuth2, oauthErr = h.OAuth2.config(env)
 	}
-	client.TLSConfig, tlsErr = h.TLS.config()
+	client.TLSConfig, tlsErr = h.TLS.Config()
 	client.ProxyConfig, proxyErr = h.Proxy.config(env)
 	if err := errors.Join(oauthErr, tlsErr, proxyErr); err != nil {
 		return client, err
@@ -96,7 +96,7 @@ func (h HTTP) Config(client config.HTTPClientConfig, env Env) (config.HTTPClient
 }
 
 func (o OAuth2) config(env Env) (*config.OAuth2, error) {
-	tls, tlsErr := o.TLS.config()
+	tls, tlsErr := o.TLS.Config()
 	proxy, proxyErr := o.Proxy.config(env)
 	if err := errors.Join(tlsErr, proxyErr); err != nil {
 		return nil, fmt.Errorf("oauth2.%w", err)
@@ -107,7 +107,8 @@ func (o OAuth2) config(env Env) (*config.OAuth2, error) {
 	}, nil
 }
 
-func (t TLS) config() (config.TLSConfig, error) {
+// Config returns the settings, validated.
+func (t TLS) Config() (config.TLSConfig, error) {
 	tls := config.TLSConfig{
 		CA: t.CA, Cert: t.Cert, Key: config.Secret(t.Key), CAFile: t.CAFile, CertFile: t.CertFile, KeyFile: t.KeyFile,
 		ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify,
@@ -146,4 +147,10 @@ func ParseURL(text string, schemes ...string) (*url.URL, error) {
 		return nil, fmt.Errorf("must be a URL with a host, starting with %s://", strings.Join(schemes, ":// or "))
 	}
 	return parsed, nil
+}
+
+// APIServer is a Kubernetes API other than the collector's own.
+type APIServer struct {
+	URL  string `json:"url"`
+	HTTP HTTP   `json:"http,omitzero"`
 }

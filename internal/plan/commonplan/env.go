@@ -1,4 +1,6 @@
-package metricsplan
+// Package commonplan has what the plans of all collectors hold: variables, HTTP settings and relabelling rules.
+// It links none of Prometheus's discovery, and so no cloud SDK.
+package commonplan
 
 import (
 	"cmp"
@@ -8,13 +10,6 @@ import (
 
 // Env looks up a variable of the collector's environment. A nil Env has none.
 type Env func(name string) (value string, set bool)
-
-// Variables that a collector adds to its environment.
-const (
-	ShardVariable   = "SHARD"
-	ShardsVariable  = "SHARDS"
-	OrdinalVariable = "STATEFULSET_ORDINAL_NUMBER"
-)
 
 var reference = regexp.MustCompile(`\$\$|\$\(([A-Za-z_]\w*)\)|\$\{([A-Za-z_]\w*)(:?[-=]([^}]*))?\}`)
 

@@ -1,4 +1,4 @@
-package metricsplan
+package commonplan
 
 import (
 	"fmt"
@@ -9,10 +9,6 @@ import (
 	"github.com/prometheus/prometheus/model/relabel"
 	"k8s.io/utils/lru"
 )
-
-// legacyNames is the default rule for metric and label names: the one that the Grafana Agent applied,
-// so that series keep their names and stores that predate UTF-8 names accept them.
-const legacyNames = model.LegacyValidation
 
 // Rule is a relabelling rule. Empty fields take Prometheus's defaults.
 type Rule struct {
@@ -91,7 +87,8 @@ func (r Rule) compile(replacement string, names model.ValidationScheme) (*relabe
 	return &config, config.Validate(names)
 }
 
-func ruleConfigs(rules []Rule, env Env, names model.ValidationScheme) ([]*relabel.Config, error) {
+// RuleConfigs is Config for a list.
+func RuleConfigs(rules []Rule, env Env, names model.ValidationScheme) ([]*relabel.Config, error) {
 	configs := slices.Grow([]*relabel.Config(nil), len(rules))
 	for _, rule := range rules {
 		config, err := rule.Config(env, names)
