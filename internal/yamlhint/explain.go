@@ -32,7 +32,8 @@ func Explain(content []byte, mistake error, check func([]byte) error) string {
 }
 
 func syntaxHint(content []byte) string {
-	if yaml.Unmarshal(content, new(yaml.Node)) == nil {
+	// A no-break space after a key makes valid YAML, of another shape.
+	if yaml.Unmarshal(content, new(yaml.Node)) == nil && !bytes.Contains(content, []byte(":\u00a0")) {
 		return ""
 	}
 	return For(content)

@@ -73,6 +73,7 @@ func TestNamesEachMistake(t *testing.T) {
 		{"target_config:", "limits_config: {readline_rate: 1}\ntarget_config:", "limits_config is not supported"},
 		{"target_config:", "---\ntarget_config:", "several YAML documents"},
 		{"sync_period: 5s", "sync_period: -5s", "cannot be negative"},
+		{"filename: ", "filename:\u00a0", "line 2 has a no-break space"},
 		{sample(t), "", "it has no clients"},
 	} {
 		_, _, err := load(t, strings.Replace(sample(t), c.from, c.to, 1), nil)

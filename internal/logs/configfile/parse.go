@@ -21,17 +21,11 @@ const defaultPositions = "/var/log/positions.yaml"
 
 // file is Promtail's configuration.
 type file struct {
-	Clients   []client `yaml:"clients"`
-	Client    *client  `yaml:"client"`
-	Positions struct {
-		Filename          string `yaml:"filename"`
-		SyncPeriod        any    `yaml:"sync_period"`
-		IgnoreInvalidYAML any    `yaml:"ignore_invalid_yaml"`
-	} `yaml:"positions"`
+	Clients       []client                `yaml:"clients"`
+	Client        *client                 `yaml:"client"`
+	Positions     positions               `yaml:"positions"`
 	ScrapeConfigs []logsplan.ScrapeConfig `yaml:"scrape_configs"`
-	TargetConfig  struct {
-		SyncPeriod duration `yaml:"sync_period"`
-	} `yaml:"target_config"`
+	TargetConfig  targetConfig            `yaml:"target_config"`
 
 	Server  any `yaml:"server"`
 	Tracing any `yaml:"tracing"`
@@ -42,20 +36,32 @@ type file struct {
 }
 
 type client struct {
-	URL            string            `yaml:"url"`
-	TenantID       string            `yaml:"tenant_id"`
-	ExternalLabels map[string]string `yaml:"external_labels"`
-	Headers        map[string]string `yaml:"headers"`
-	BatchWait      duration          `yaml:"batchwait"`
-	BatchSize      int               `yaml:"batchsize"`
-	Timeout        duration          `yaml:"timeout"`
-	Backoff        struct {
-		MinPeriod  duration `yaml:"min_period"`
-		MaxPeriod  duration `yaml:"max_period"`
-		MaxRetries any      `yaml:"max_retries"`
-	} `yaml:"backoff_config"`
+	URL             string                  `yaml:"url"`
+	TenantID        string                  `yaml:"tenant_id"`
+	ExternalLabels  map[string]string       `yaml:"external_labels"`
+	Headers         map[string]string       `yaml:"headers"`
+	BatchWait       duration                `yaml:"batchwait"`
+	BatchSize       int                     `yaml:"batchsize"`
+	Timeout         duration                `yaml:"timeout"`
+	Backoff         backoff                 `yaml:"backoff_config"`
 	DropRateLimited any                     `yaml:"drop_rate_limited_batches"`
 	HTTP            config.HTTPClientConfig `yaml:",inline"`
+}
+
+type positions struct {
+	Filename          string `yaml:"filename"`
+	SyncPeriod        any    `yaml:"sync_period"`
+	IgnoreInvalidYAML any    `yaml:"ignore_invalid_yaml"`
+}
+
+type targetConfig struct {
+	SyncPeriod duration `yaml:"sync_period"`
+}
+
+type backoff struct {
+	MinPeriod  duration `yaml:"min_period"`
+	MaxPeriod  duration `yaml:"max_period"`
+	MaxRetries any      `yaml:"max_retries"`
 }
 
 // duration needs a unit. The YAML library would take a bare 10 for nanoseconds.

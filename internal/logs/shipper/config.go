@@ -52,7 +52,7 @@ func (i Instance) delivery() push.Instance {
 	return push.Instance{ID: i.ID, Clients: clients, Untrusted: i.Untrusted}
 }
 
-// Apply needs Run to have been called. What cannot start is named in the error, and the rest runs.
+// Apply puts a Config in force. What cannot start is named in the error, and the rest runs.
 func (s *Shipper) Apply(config Config) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -160,7 +160,7 @@ func (s *Shipper) retarget() {
 	for key, j := range s.jobs {
 		instance := s.instances[key.Instance]
 		config.Jobs = append(config.Jobs, tail.Job{
-			Key: key, Pipeline: j.running, Emit: j.emit, Targets: j.targets(known),
+			Key: key, Pipeline: j.running, Emit: j.emit, Flush: j.flush, Team: j.team(), Targets: j.targets(known),
 			SyncPeriod: instance.SyncPeriod, PromtailPositions: instance.PromtailPositions,
 		})
 		if len(j.Pods) > 0 && config.KnownPods == nil {

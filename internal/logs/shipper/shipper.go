@@ -54,11 +54,9 @@ type Options struct {
 type Shipper struct {
 	options Options
 	push    *push.Manager
-	// writer belongs to the tailer's goroutine.
-	writer *push.Writer
-	tailer *tail.Tailer
-	pods   *pods.Watcher
-	stages *pipeline.Metrics
+	tailer  *tail.Tailer
+	pods    *pods.Watcher
+	stages  *pipeline.Metrics
 
 	mu        sync.Mutex
 	applied   bool
@@ -86,10 +84,9 @@ func New(options Options) (*Shipper, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.writer = s.push.NewWriter()
 	var tailErr, podsErr error
 	s.tailer, tailErr = tail.New(tail.Options{
-		StatePath: options.StatePath, Flush: s.flush, Sync: s.push.Sync,
+		StatePath: options.StatePath, Sync: s.push.Sync,
 		PodLogs: options.PodLogs, Private: resolved(options.StoragePath),
 		MaxOpenFiles: options.MaxOpenFiles, MaxHeldBytes: options.MaxHeldBytes, Logger: options.Logger,
 	})
@@ -107,13 +104,6 @@ func resolved(path string) string {
 		return target
 	}
 	return path
-}
-
-func (s *Shipper) flush() func() bool {
-	if full := s.writer.Flush(); full != nil {
-		return full.Full
-	}
-	return nil
 }
 
 // Gatherer adds the pipelines' metrics to the process's own.

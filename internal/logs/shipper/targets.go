@@ -3,13 +3,13 @@ package shipper
 import (
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/model/relabel"
 
 	"gleaner.dev/gleaner/internal/kubemeta"
 	"gleaner.dev/gleaner/internal/logs/pods"
@@ -19,23 +19,20 @@ import (
 	"gleaner.dev/gleaner/internal/plan/logsplan"
 )
 
-// maxLabelBytes stops rules that double a value again and again. A pod's annotations may have 256 KiB.
-const maxLabelBytes = 1 << 20
-
 var (
-	errDropped  = errors.New("dropped by the relabelling rules")
-	errNoPath   = errors.New("it has no __path__")
-	errHost     = errors.New("its __host__ is another node")
-	errTooLarge = errors.New("the relabelling rules make more than 1 MiB of labels")
+	errNoPath = errors.New("it has no __path__")
+	errHost   = errors.New("its __host__ is another node")
 )
 
 // job is a Source that is running.
 type job struct {
 	*logsplan.Source
-	shipper *Shipper
-	running *pipeline.Job
-	emit    func(*pipeline.Entry)
-	static  group
+	shipper  *Shipper
+	running  *pipeline.Job
+	instance string
+	writer   *push.Writer
+	rules    []rule
+	static   group
 	// byPod is for the pods that the job selects.
 	byPod map[*pods.Pod]group
 }
@@ -53,24 +50,43 @@ type Dropped struct {
 }
 
 func (s *Shipper) newJob(key tail.Key, source *logsplan.Source) *job {
-	j := &job{Source: source, shipper: s, running: source.Pipeline.Start(key.Instance+"/"+key.Name, s.stages)}
-	j.emit = func(entry *pipeline.Entry) {
-		stream, known := entry.Stream.Cache.(*push.Stream)
-		if !known {
-			stream = s.push.Stream(key.Instance, entry.Stream.Labels, entry.Stream.Tenant)
-			entry.Stream.Cache = stream
-		}
-		s.writer.Append(stream, entry.Time, entry.Line, entry.Metadata)
+	j := &job{
+		Source: source, shipper: s, instance: key.Instance, writer: s.push.NewWriter(),
+		running: source.Pipeline.Start(key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
 	}
 	for i, discovered := range source.Static {
 		name := fmt.Sprintf("static/%d", i)
-		if target, err := j.target(name, discovered); err != nil {
+		if target, err := j.target(name, discovered, new(podSteps)); err != nil {
 			j.static.dropped = append(j.static.dropped, Dropped{name, err.Error()})
 		} else {
 			j.static.targets = append(j.static.targets, target)
 		}
 	}
 	return j
+}
+
+func (j *job) emit(entry *pipeline.Entry) {
+	stream, known := entry.Stream.Cache.(*push.Stream)
+	if !known {
+		stream = j.shipper.push.Stream(j.instance, entry.Stream.Labels, entry.Stream.Tenant)
+		entry.Stream.Cache = stream
+	}
+	j.writer.Append(stream, entry.Time, entry.Line, entry.Metadata)
+}
+
+func (j *job) flush() func() bool {
+	if full := j.writer.Flush(); full != nil {
+		return full.Full
+	}
+	return nil
+}
+
+// team is the same for all trusted jobs, and for those of one tenant, whose names are podLogs/<namespace>/<name>.
+func (j *job) team() string {
+	if !j.Confined {
+		return ""
+	}
+	return path.Dir(j.Name)
 }
 
 // targets relabels only the pods that have changed.
@@ -96,7 +112,7 @@ func (j *job) groupOf(p *pods.Pod) (g group) {
 	shared.Set(kubemeta.Prefix+"namespace", p.Namespace)
 	shared.SetPod(p.Name, &p.Pod)
 	j.shipper.names.SetMetadata(shared, "pod", p.Labels, p.Annotations)
-	confinement := j.confinement(p)
+	confinement, steps := j.confinement(p), podSteps
 	for i := range p.Containers {
 		c := &p.Containers[i]
 		if j.PodPath {
@@ -106,7 +122,7 @@ func (j *job) groupOf(p *pods.Pod) (g group) {
 		var cause error
 		// Each port gives a target. The tailer takes the first of those that name the same files.
 		for _, own := range c.Targets(p.IP) {
-			target, err := j.target(name, model.LabelSet(shared).Merge(own))
+			target, err := j.target(name, model.LabelSet(shared).Merge(own), &steps)
 			if err != nil {
 				cause = err
 				continue
@@ -147,20 +163,13 @@ func (j *job) confinement(p *pods.Pod) *tail.Confinement {
 	return c
 }
 
-func (j *job) target(name string, discovered model.LabelSet) (*tail.Target, error) {
+func (j *job) target(name string, discovered model.LabelSet, steps *int) (*tail.Target, error) {
 	builder := labels.NewBuilder(labels.EmptyLabels())
 	for label, value := range discovered {
 		builder.Set(string(label), string(value))
 	}
-	for _, rule := range j.Rules {
-		if !relabel.ProcessBuilder(builder, rule) {
-			return nil, errDropped
-		}
-		size := 0
-		builder.Range(func(l labels.Label) { size += len(l.Name) + len(l.Value) })
-		if size > maxLabelBytes {
-			return nil, errTooLarge
-		}
+	if err := applyRules(j.rules, builder, steps); err != nil {
+		return nil, err
 	}
 	if host := builder.Get(logsplan.HostLabel); host != "" && host != j.shipper.options.Node {
 		return nil, errHost

@@ -26,8 +26,10 @@ func (t *Tailer) heldFiles(now time.Time) (held []heldFile, bytes int64) {
 			if g.file != nil && g.refresh(now) == nil && g.file.deleted() {
 				// The next look finds its compressed form, or counts it as lost.
 				hold(g.file, g.deleted, func() {
-					g.close()
-					g.Live, g.Inode, l.stale = false, 0, true
+					if !l.busy {
+						g.close()
+						g.Live, g.Inode, l.stale = false, 0, true
+					}
 				})
 			}
 		}

@@ -59,7 +59,7 @@ func newNode(t *testing.T, stages ...v1alpha1.PipelineStage) *node {
 	n := &node{T: t, root: root}
 	n.options = Options{
 		StatePath: t.TempDir(), PodLogs: n.path("pods"), Logger: slog.New(slog.DiscardHandler),
-		Flush: n.flush, Sync: func() error { return nil },
+		Sync: func() error { return nil },
 	}
 	n.config.Jobs = []Job{n.job("job", &Target{Name: "logs", Path: n.path("*.log")}, stages...)}
 	return n
@@ -69,7 +69,7 @@ func (n *node) job(name string, target *Target, stages ...v1alpha1.PipelineStage
 	compiled, err := pipeline.Compile(stages, nil, pipeline.Options{Trusted: true})
 	require.NoError(n, err)
 	// Tests must pass on notifications alone.
-	return Job{Key: Key{Name: name}, Pipeline: compiled.Start(name, pipeline.NewMetrics()), Emit: n.emit, SyncPeriod: time.Hour, Targets: []*Target{target}}
+	return Job{Key: Key{Name: name}, Pipeline: compiled.Start(name, pipeline.NewMetrics()), Emit: n.emit, Flush: n.flush, SyncPeriod: time.Hour, Targets: []*Target{target}}
 }
 
 func (n *node) emit(e *pipeline.Entry) {
@@ -113,7 +113,13 @@ func (n *node) stall(name string) {
 	n.full.Store(true)
 	n.write(name, "stall\n")
 	n.await(func() bool { return len(n.lines()) > before })
-	n.Status() // The turn is over.
+	n.await(func() (waiting bool) {
+		n.do(func(time.Time) {
+			l := n.jobs[Key{Name: "job"}].logs[n.path(name)]
+			waiting = !l.busy && l.run.full != nil
+		})
+		return waiting
+	})
 }
 
 func (n *node) path(name string) string { return filepath.Join(n.root, name) }

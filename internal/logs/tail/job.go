@@ -30,8 +30,10 @@ type job struct {
 	lastSync time.Time
 	counts   Counts
 	// ready are the logs that wait for a turn.
-	ready  []*log
+	ready []*log
+	// queued is set while the job waits for its turn or has it, and buffer while it has it.
 	queued bool
+	buffer []byte
 }
 
 type targetKey struct{ name, path, exclude string }
@@ -43,8 +45,10 @@ type target struct {
 	// folders are those in which a change calls for a new search.
 	folders sets.Set[string]
 	stale   bool
-	removed bool
 	err     error
+	// removed is set once the job no longer has it. Its logs are read until leaveBy at most.
+	removed bool
+	leaveBy time.Time
 }
 
 func (t *Tailer) jobFor(key Key) *job {
@@ -67,19 +71,17 @@ func (t *Tailer) configure(config Config, now time.Time) {
 	}
 	t.early.configure(config.KnownPods, now)
 	t.scan(now)
-	t.options.Flush()
 	if t.offsets.jobsChanged {
 		t.commit()
 	}
 }
 
 func (j *job) configure(want Job, now time.Time) {
-	newPipeline := want.Pipeline != j.Pipeline
 	j.Job, j.configured = want, true
 	if j.since.IsZero() {
 		j.begin(now)
 	}
-	before, changed := j.targets, sets.Set[*target]{}
+	before := j.targets
 	j.targets = make(map[targetKey]*target, len(want.Targets))
 	for _, wanted := range want.Targets {
 		key := targetKey{wanted.Name, wanted.Path, wanted.Exclude}
@@ -89,27 +91,27 @@ func (j *job) configure(want Job, now time.Time) {
 		found := cmp.Or(before[key], &target{job: j})
 		if found.Target != wanted {
 			found.Target, found.stale = wanted, true
-			changed.Insert(found)
 		}
 		j.targets[key] = found
 		delete(before, key)
 	}
-	for _, gone := range before {
-		gone.removed = true
-	}
+	j.remove(before, now)
 	for _, l := range j.logs {
-		l.reconfigure(newPipeline, changed.Has(l.target), now)
+		// The target may now allow what it refused.
+		l.stale = l.stale || l.err != nil && l.target.stale
 	}
 }
 
-func (j *job) retire(now time.Time) {
-	for _, l := range j.logs {
-		if l.target != nil {
-			l.detach(now)
-		}
+func (j *job) remove(targets map[targetKey]*target, now time.Time) {
+	for _, gone := range targets {
+		gone.removed, gone.leaveBy = true, now.Add(finishTime)
 	}
-	j.Job, j.configured = Job{Key: j.Key}, false
-	clear(j.targets)
+	clear(targets)
+}
+
+func (j *job) retire(now time.Time) {
+	j.remove(j.targets, now)
+	j.Job, j.configured = Job{Key: j.Key, Team: j.Team}, false
 }
 
 // scan searches for the files of the targets that call for it, and opens what is new.
@@ -124,11 +126,11 @@ func (t *Tailer) scan(now time.Time) {
 		// A file that several targets match goes to the same one after each restart.
 		slices.SortFunc(stale, func(a, b *target) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path)) })
 		for _, searched := range stale {
-			searched.claim(searched.search(), now)
+			searched.claim(searched.search())
 		}
 	}
 	t.eachLog(func(l *log) {
-		if l.stale {
+		if l.stale && !l.busy {
 			l.resync(now)
 			l.parkIfCrowded()
 			t.enqueue(l)
@@ -138,7 +140,7 @@ func (t *Tailer) scan(now time.Time) {
 }
 
 // claim starts on the paths that no other target of the job has.
-func (t *target) claim(paths []string, now time.Time) {
+func (t *target) claim(paths []string) {
 	j, found := t.job, sets.New(paths...)
 	for _, path := range paths {
 		if base, _ := splitRotated(path); base != "" && (found.Has(base) || j.logs[base] != nil) {
@@ -150,7 +152,7 @@ func (t *target) claim(paths []string, now time.Time) {
 			j.logs[path] = l
 		}
 		if l.target == nil || l.target.removed {
-			l.attach(t, now)
+			l.target, l.stale = t, true
 		}
 	}
 }

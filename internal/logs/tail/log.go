@@ -26,7 +26,7 @@ type log struct {
 	job *job
 	// target and run are nil while the log is only remembered.
 	target *target
-	run    *pipeline.Run
+	run    *run
 	err    error
 
 	// unseen is set until the path has been looked at for the first time ever.
@@ -38,11 +38,10 @@ type log struct {
 	// stopping is set when there is no time to wait for late writes.
 	stopping bool
 	queued   bool
+	// busy is set while its turn has let go of the lock. Nothing else may then open or close its files.
+	busy bool
 
-	// full, if set, tells whether the queue for its lines has no room. They then wait in the files.
-	full func() bool
-
-	pausedUntil, leaveBy, lastSeen time.Time
+	lastSeen time.Time
 }
 
 func (l *log) folder() string { return filepath.Dir(l.Real) }
@@ -54,52 +53,19 @@ func (l *log) labels() map[string]string {
 	return labels
 }
 
-func (l *log) attach(to *target, now time.Time) {
-	l.target, l.leaveBy, l.stale = to, time.Time{}, true
-	if l.run == nil {
-		l.startRun(now)
-	} else {
-		l.run.SetLabels(l.labels())
+// leave emits what the pipeline holds, and reports whether the log is still to be left after that. Its offsets
+// are kept, so that if it is wanted again it goes on where it was.
+func (l *log) leave(now time.Time) bool {
+	if target := l.target; l.run != nil && len(l.Held) > 0 {
+		l.stale = false
+		l.process(func(r *pipeline.Run) { r.Flush(now) })
+		if l.target != target || l.stale {
+			return false
+		}
 	}
-}
-
-func (l *log) startRun(now time.Time) {
-	l.run, l.pausedUntil, l.full = l.job.Pipeline.NewRun(l.labels(), l.job.Emit), time.Time{}, nil
-	if len(l.Held) == 0 {
-		return
-	}
-	if err := l.run.Restore(l.Held, now); err != nil {
-		l.job.tailer.options.Logger.Error("Cannot restore an unfinished line or block", "job", l.job.Name, "path", l.Path, "err", err)
-	}
-	l.job.tailer.offsets.changed = true
-}
-
-func (l *log) reconfigure(newPipeline, newTarget bool, now time.Time) {
-	switch {
-	case l.target == nil:
-		return
-	case newPipeline && l.target.removed:
-		// Its labels were not made under the rules that now hold.
-		l.detach(now)
-		return
-	case newPipeline:
-		l.Held = l.run.Snapshot(l.Held[:0])
-		l.startRun(now)
-	case newTarget:
-		l.run.SetLabels(l.labels())
-	}
-	l.stale = l.stale || newTarget && l.err != nil
-	if l.target.removed && l.leaveBy.IsZero() {
-		l.leaveBy = now.Add(finishTime)
-	}
-}
-
-// detach keeps the offsets, so that a log which is wanted again goes on where it was.
-func (l *log) detach(now time.Time) {
-	l.run.Flush(now)
 	l.closeFiles()
-	l.target, l.run, l.Held, l.err, l.lastSeen = nil, nil, nil, nil, now
-	l.job.tailer.offsets.changed = true
+	l.target, l.run, l.err, l.lastSeen = nil, nil, nil, now
+	return true
 }
 
 func (l *log) closeFiles() {
@@ -145,18 +111,18 @@ func (l *log) idleWhileParked() bool {
 		stat.Ino == live.Inode && live.examined == stateOf(&stat)
 }
 
-func (l *log) waiting(now time.Time) bool {
-	if l.full != nil && !l.full() {
-		l.full = nil
-	}
-	return l.full != nil || now.Before(l.pausedUntil)
-}
-
 // turn reads one chunk, and reports whether there is more to read at once.
 func (l *log) turn(now time.Time) (more bool) {
+	if l.target.removed && (l.run == nil || l.run.of != l.job.Pipeline) {
+		// Its labels were not made under the rules that now hold, if the job is there at all.
+		return !l.leave(now)
+	}
+	if l.prepare(now) {
+		return true
+	}
 	caughtUp := false
 	switch {
-	case l.waiting(now):
+	case l.run.waiting(now):
 	case l.parked && !l.stale && l.idleWhileParked():
 		caughtUp = true
 	default:
@@ -167,16 +133,14 @@ func (l *log) turn(now time.Time) (more bool) {
 		l.parkIfCrowded()
 	}
 	switch {
-	case !l.leaveBy.IsZero() && (caughtUp || now.After(l.leaveBy)):
-		l.detach(now)
-		return false
+	case l.target.removed && (caughtUp || now.After(l.target.leaveBy)):
+		return !l.leave(now)
 	case caughtUp && len(l.Generations) == 0 && l.err == nil:
 		l.end(now)
 	case caughtUp:
 		// Only here, so that a backlog splits no block of lines.
 		if deadline := l.run.Deadline(); !deadline.IsZero() && !now.Before(deadline) {
-			l.run.Tick(now)
-			l.job.tailer.offsets.changed = true
+			l.process(func(r *pipeline.Run) { r.Tick(now) })
 		}
 	}
 	return more
@@ -188,8 +152,7 @@ func (l *log) end(now time.Time) {
 		l.stale = true
 		return
 	}
-	l.detach(now)
-	if len(rotatedBeside(l.Real)) == 0 {
+	if l.leave(now) && len(rotatedBeside(l.Real)) == 0 {
 		l.job.forget(l)
 	}
 }
@@ -211,8 +174,13 @@ func (l *log) advance(now time.Time) (more, caughtUp bool) {
 			return true, false
 		case atEnd:
 		}
+		if l.stale { // Another log may have taken a generation while the lock was let go.
+			return true, false
+		}
 		wait, done := l.finish(g, l.Generations[i+1:], now)
 		switch {
+		case l.stale:
+			return true, false
 		case wait:
 			return false, false
 		case done:

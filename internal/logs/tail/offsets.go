@@ -81,7 +81,6 @@ func (t *Tailer) commit() {
 	if !o.changed && !o.jobsChanged {
 		return
 	}
-	t.options.Flush()
 	jobs, jobsErr := t.encodeJobs()
 	logs, logsErr := t.encodeLogs()
 	done := make(chan error, 1)
@@ -142,9 +141,6 @@ func (t *Tailer) encodeLogs() ([]byte, error) {
 	content := storedLogs{}
 	for key, j := range t.jobs {
 		for _, l := range j.logs {
-			if l.run != nil {
-				l.Held = l.run.Snapshot(l.Held[:0])
-			}
 			if !l.unseen {
 				content[key] = append(content[key], &l.logRecord)
 			}

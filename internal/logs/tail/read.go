@@ -13,8 +13,8 @@ const (
 	MaxLineBytes = pipeline.MaxLineBytes
 	// chunkBytes is what a log may read in one turn, unless a single line is longer.
 	chunkBytes = 128 << 10
-	// linesPerLook spaces out the looks at the clock.
-	linesPerLook = 16
+	// bytesPerLook spaces out the looks at the clock.
+	bytesPerLook = 4 << 10
 	// holeBytes is the run of zeros that is taken for a hole. Truncation leaves one if the writer keeps its offset.
 	holeBytes = 512
 )
@@ -43,9 +43,9 @@ func (l *log) read(g *generation, now time.Time) outcome {
 	if state == g.examined {
 		return atEnd
 	}
-	chunk, intact, err := g.load(l.job.tailer.buffer, chunkBytes)
+	chunk, intact, err := g.load(l.job.buffer, chunkBytes)
 	if err == nil && intact && !chunk.last && bytes.IndexByte(chunk.fresh(), '\n') < 0 {
-		chunk, intact, err = g.load(l.job.tailer.buffer, MaxLineBytes+1)
+		chunk, intact, err = g.load(l.job.buffer, MaxLineBytes+1)
 	}
 	switch {
 	case err != nil && len(chunk.fresh()) == 0:
@@ -86,29 +86,49 @@ func (l *log) setError(err error) {
 
 // pushLines returns how many bytes it has used, and atEnd if no whole line is left.
 func (l *log) pushLines(content []byte, now time.Time) (used int, result outcome) {
-	rest, lines := skipHole(content), int64(0)
-	for result == atEnd {
-		end := bytes.IndexByte(rest, '\n')
+	lines := splitter{rest: skipHole(content)}
+	if bytes.IndexByte(lines.rest, '\n') >= 0 || len(lines.rest) > MaxLineBytes {
+		l.process(func(r *pipeline.Run) { result = lines.pushTo(r, now) })
+	}
+	l.run.pausedUntil = lines.pausedUntil
+	l.job.counts.Lines += lines.pushed
+	l.job.counts.CutLines += lines.cut
+	return len(content) - len(lines.rest), result
+}
+
+// splitter cuts a chunk into lines.
+type splitter struct {
+	rest        []byte
+	pushed, cut int64
+	pausedUntil time.Time
+}
+
+func (s *splitter) pushTo(r *pipeline.Run, now time.Time) outcome {
+	for looked := len(s.rest); ; {
+		end := bytes.IndexByte(s.rest, '\n')
 		next := end + 1
 		if end < 0 {
-			if len(rest) <= MaxLineBytes {
-				break
+			if len(s.rest) <= MaxLineBytes {
+				return atEnd
 			}
-			end = runeBoundary(rest, MaxLineBytes)
+			end = runeBoundary(s.rest, MaxLineBytes)
 			next = end
-			l.job.counts.CutLines++
+			s.cut++
 		}
+		pause := r.Push(s.rest[:end], now)
+		s.rest = s.rest[next:]
+		s.pushed++
 		// A limit carries its debt, so pauses that are shorter than a poll need not be kept.
-		if pause := l.run.Push(rest[:end], now); pause > pollInterval {
-			l.pausedUntil, result = now.Add(pause-pollInterval), halted
+		if pause > pollInterval {
+			s.pausedUntil = now.Add(pause - pollInterval)
+			return halted
 		}
-		rest = rest[next:]
-		if lines++; lines%linesPerLook == 0 && result == atEnd && time.Since(now) > sliceTime {
-			result = partway
+		if looked-len(s.rest) >= bytesPerLook {
+			if looked = len(s.rest); time.Since(now) > sliceTime {
+				return partway
+			}
 		}
 	}
-	l.job.counts.Lines += lines
-	return len(content) - len(rest), result
 }
 
 // skipHole leaves enough of a hole that goes on past the content for the next read to know it by.
@@ -135,9 +155,9 @@ func runeBoundary(text []byte, at int) int {
 
 // readRest passes on a last line that has no newline and will get none.
 func (l *log) readRest(g *generation, now time.Time) {
-	chunk, intact, err := g.load(l.job.tailer.buffer, MaxLineBytes+1)
+	chunk, intact, err := g.load(l.job.buffer, MaxLineBytes+1)
 	if rest := chunk.fresh(); err == nil && intact && len(rest) > 0 && bytes.IndexByte(rest, '\n') < 0 {
-		l.run.Push(rest, now)
+		l.process(func(r *pipeline.Run) { r.Push(rest, now) })
 		l.job.counts.Lines++
 		l.consume(g, chunk, len(rest))
 	}

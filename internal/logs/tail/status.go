@@ -21,7 +21,7 @@ type JobStatus struct {
 	Instance string         `json:"instance"`
 	Name     string         `json:"name"`
 	Counts   Counts         `json:"counts"`
-	Targets  []TargetStatus `json:"targets"`
+	Targets  []TargetStatus `json:"targets,omitempty"`
 }
 
 // Counts are a job's totals since the process started.
@@ -48,7 +48,7 @@ type TargetStatus struct {
 	Labels   map[string]string `json:"labels"`
 	Expected bool              `json:"expected"`
 	Error    string            `json:"error,omitempty"`
-	Files    []FileStatus      `json:"files"`
+	Files    []FileStatus      `json:"files,omitempty"`
 }
 
 // Tailed reports whether any of the target's files is being read.

@@ -1,13 +1,15 @@
 // Package tail reads log files into pipelines, through rotation and restarts.
 //
 // A log is one path as one job reads it. Its generations are the files that have had that path, each with
-// an offset of its own. One goroutine gives the logs turns, so a line costs no lock or hand-over.
+// an offset of its own. One lock guards all of it, and is let go while a pipeline has a chunk of lines. So a line
+// costs no lock or hand-over, and a slow pipeline holds up only its own team.
 package tail
 
 import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -37,10 +39,7 @@ const (
 type Options struct {
 	// StatePath is the folder in which progress is stored.
 	StatePath string
-	// Flush hands on what the pipelines have emitted. If there is no room for more of the same, it returns a
-	// function that tells whether that is still so.
-	Flush func() (full func() bool)
-	// Sync is called on another goroutine, and returns once all that was flushed is safe on disk.
+	// Sync returns once all that was flushed is safe on disk.
 	Sync func() error
 	// PodLogs is the kubelet's folder of pod logs.
 	PodLogs string
@@ -69,7 +68,13 @@ type Job struct {
 	Key
 	// Pipeline, when it changes, takes over what the earlier one held.
 	Pipeline *pipeline.Job
-	Emit     func(*pipeline.Entry)
+	// Emit and Flush go with Pipeline, and are called by one goroutine at a time.
+	Emit func(*pipeline.Entry)
+	// Flush hands on what was emitted. If there is no room for more of the same, it returns a
+	// function that tells whether that is still so.
+	Flush func() (full func() bool)
+	// Team names the jobs that share a goroutine.
+	Team string
 	// SyncPeriod is the time between searches for files that no notification announced.
 	SyncPeriod time.Duration
 	// PromtailPositions is a file from which a job that is new starts, if it exists.
@@ -93,80 +98,63 @@ type Target struct {
 // Tailer reads the logs of a set of jobs.
 type Tailer struct {
 	options Options
-	calls   chan func(time.Time)
-	stopped chan struct{}
+	notify  *notifier
 
-	// The rest belongs to Run's goroutine.
+	mu      sync.Mutex
+	stopped bool
 	jobs    map[Key]*job
+	// teams are those that have something to do.
+	teams   map[string]*team
 	offsets *offsets
 	files   files
-	notify  *notifier
 	early   early
-	// ready are the jobs that have logs waiting for a turn.
-	ready  []*job
-	buffer []byte
 }
 
-// New reads the stored offsets.
+// New reads the stored offsets. Run must follow, and releases what New has taken.
 func New(options Options) (*Tailer, error) {
 	options.MaxOpenFiles = cmp.Or(options.MaxOpenFiles, DefaultMaxOpenFiles)
 	options.MaxHeldBytes = cmp.Or(options.MaxHeldBytes, DefaultMaxHeldBytes)
 	t := &Tailer{
-		options: options, calls: make(chan func(time.Time)), stopped: make(chan struct{}),
-		jobs: map[Key]*job{}, files: files{private: options.Private, limit: options.MaxOpenFiles},
-		buffer: make([]byte, markBytes+MaxLineBytes+1),
+		options: options, jobs: map[Key]*job{}, teams: map[string]*team{},
+		files: files{private: options.Private, limit: options.MaxOpenFiles},
 	}
 	t.early = early{tailer: t, held: map[string]*earlyFile{}}
 	if err := t.loadOffsets(time.Now()); err != nil {
 		return nil, err
 	}
+	t.notify = newNotifier(options.Logger)
 	return t, nil
 }
 
-// Set returns once the Config is in force. A job that it leaves out has by then emitted its last line.
+// Set puts a Config in force for every chunk of lines that is read from now on.
 func (t *Tailer) Set(config Config) {
 	t.do(func(now time.Time) { t.configure(config, now) })
 }
 
-// do runs work on Run's goroutine, unless that has ended.
+// do runs work under the lock, unless Run has returned.
 func (t *Tailer) do(work func(now time.Time)) {
-	done := make(chan struct{})
-	select {
-	case t.calls <- func(now time.Time) { work(now); close(done) }:
-		<-done
-	case <-t.stopped:
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.stopped {
+		work(time.Now())
 	}
 }
 
 // Run reads until ctx ends. It then reads on briefly to the end of each file, and stores the offsets.
 func (t *Tailer) Run(ctx context.Context) error {
-	defer close(t.stopped)
-	t.notify = newNotifier(t.options.Logger)
-	defer t.notify.close()
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
-	always := make(chan struct{})
-	close(always)
 	for polls := 0; ; {
-		var busy <-chan struct{}
-		if len(t.ready) > 0 {
-			busy = always
-		}
 		select {
 		case <-ctx.Done():
 			return t.stop()
-		case call := <-t.calls:
-			call(time.Now())
 		case <-t.notify.raised:
-			t.noticeChanges(time.Now())
+			t.do(t.noticeChanges)
 		case <-poll.C:
-			now := time.Now()
 			if polls++; polls%int(commitInterval/pollInterval) == 0 {
-				t.keepHouse(now)
+				t.do(t.keepHouse)
 			}
-			t.eachLog(t.enqueue)
-		case <-busy:
-			t.giveTurn()
+			t.do(func(time.Time) { t.eachLog(t.enqueue) })
 		}
 	}
 }
@@ -182,41 +170,6 @@ func (t *Tailer) eachLog(visit func(*log)) {
 	}
 }
 
-func (t *Tailer) enqueue(l *log) {
-	if l.queued {
-		return
-	}
-	j := l.job
-	l.queued, j.ready = true, append(j.ready, l)
-	if !j.queued {
-		j.queued, t.ready = true, append(t.ready, j)
-	}
-}
-
-// giveTurn lets the next job's logs read for a slice of time. Jobs take turns as well as their logs, so that
-// a costly pipeline on many pods does not hold up the other jobs.
-func (t *Tailer) giveTurn() {
-	j := t.ready[0]
-	t.ready = t.ready[1:]
-	began := time.Now()
-	for now := began; len(j.ready) > 0 && now.Sub(began) < sliceTime; now = time.Now() {
-		l := j.ready[0]
-		l.queued, j.ready = false, j.ready[1:]
-		if l.target == nil {
-			continue
-		}
-		if l.turn(now) {
-			t.enqueue(l)
-		}
-		if full := t.options.Flush(); full != nil {
-			l.full = full
-		}
-	}
-	if j.queued = len(j.ready) > 0; j.queued {
-		t.ready = append(t.ready, j)
-	}
-}
-
 func (t *Tailer) keepHouse(now time.Time) {
 	for _, j := range t.jobs {
 		j.keepHouse(now)
@@ -228,17 +181,24 @@ func (t *Tailer) keepHouse(now time.Time) {
 }
 
 func (t *Tailer) stop() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	now := time.Now()
 	t.noticeChanges(now)
 	t.eachLog(func(l *log) {
 		l.stopping = true
 		t.enqueue(l)
 	})
-	for len(t.ready) > 0 && time.Since(now) < finishTime {
-		t.giveTurn()
-	}
+	t.awaitTeams(finishTime)
+	t.stopped = true
+	t.awaitTeams(commitInterval) // Each ends with the chunk that it has.
 	err := t.commitLast()
-	t.eachLog((*log).closeFiles)
+	t.eachLog(func(l *log) {
+		if !l.busy {
+			l.closeFiles()
+		}
+	})
 	t.early.configure(nil, now)
+	t.notify.close()
 	return err
 }

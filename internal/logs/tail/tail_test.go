@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/pipeline"
 )
 
 func TestFindsFilesByPattern(t *testing.T) {
@@ -81,7 +83,7 @@ func TestChangesNeitherResendNorSkip(t *testing.T) {
 	assert.Equal(t, map[string]string{"new": "label", "stream": "stdout"}, n.received()[1].labels)
 
 	n.Set(Config{})
-	assert.Zero(t, n.Status().OpenFiles)
+	n.await(func() bool { return n.Status().OpenFiles == 0 })
 	n.write("0.log", record("stdout", "F", "three"))
 	n.rotate("0.log", 1)
 	n.Set(n.config)
@@ -248,6 +250,32 @@ func TestALimitHoldsUpOnlyItsJob(t *testing.T) {
 	n.write("free", "free\n")
 	n.await(func() bool { return slices.Contains(n.lines(), "free") })
 	assert.Less(t, len(n.lines()), 500)
+}
+
+func TestAStuckPipelineHoldsUpOnlyItsTeam(t *testing.T) {
+	n := newNode(t)
+	stuck, release := make(chan struct{}), make(chan struct{})
+	for i := range 2 * runtime.GOMAXPROCS(0) {
+		slow := n.job(fmt.Sprint("slow", i), &Target{Path: n.path("slow")})
+		slow.Team, slow.Flush = slow.Name, func() func() bool { return nil }
+		slow.Emit = func(*pipeline.Entry) { stuck <- struct{}{}; <-release }
+		n.config.Jobs = append(n.config.Jobs, slow)
+	}
+	n.write("slow", "costly\n")
+	n.start()
+	for range n.config.Jobs[1:] {
+		<-stuck
+	}
+	n.rotate("slow", 1)
+	n.write("0.log", "one\n")
+	n.expect("one\n")
+	n.await(func() bool {
+		stored, _ := os.ReadFile(n.statePath(offsetsFile))
+		return strings.Contains(string(stored), "0.log")
+	})
+	n.Set(Config{Jobs: n.config.Jobs[:1]})
+	close(release)
+	n.await(func() bool { return n.Status().OpenFiles == 1 })
 }
 
 func TestEmitsABlockOnceItsLogIsIdle(t *testing.T) {
