@@ -151,7 +151,7 @@ for group; do
   case $group in
   lint) need golangci-lint helm ;;
   test)
-    need helm kubectl prometheus
+    need helm kubectl prometheus victoria-logs
     [[ -z ${KUBEBUILDER_ASSETS:-} ]] || continue
     need kube-apiserver etcd
     [[ $os != linux ]] || need kube-controller-manager # Its makers build it for Linux only.

@@ -16,7 +16,7 @@ const (
 	ConditionNodesCovered = "NodesCovered"
 )
 
-// HandOverAnnotation, set on a GrafanaAgent as the condition Scaled says, moves the targets
+// HandOverAnnotation is set on a GrafanaAgent as the condition Scaled says. It moves the targets
 // even while collectors have samples that they cannot deliver.
 const HandOverAnnotation = "gleaner.dev/hand-over-to"
 

@@ -19,6 +19,8 @@ const (
 	integrationsPodPath = "spec.integrations.pod"
 	// maxIntegrationPrefix leaves room in a label's value for the hash.
 	maxIntegrationPrefix = 44
+	// eventsQueueBytes fits well within the smallest usual claim.
+	eventsQueueBytes = 256 << 20
 )
 
 // Integration is what runs one Integration.
@@ -52,13 +54,14 @@ func BuildEventHandler(agent *v1alpha1.GrafanaAgent, options Options, integratio
 	if run.volumes, run.mounts, err = integrationVolumes(integration); err != nil {
 		return nil, err
 	}
-	built := &Integration{}
+	built, maxBytes := &Integration{}, int64(eventsQueueBytes)
 	if !b.keepBesideCache(&run, cachePath) {
 		run.volumes = append(run.volumes, corev1.Volume{Name: "gleaner-state", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
 		run.mounts = append(run.mounts, corev1.VolumeMount{Name: "gleaner-state", MountPath: dataFolder})
-		run.args = []string{fmt.Sprintf("--storage.max-bytes=%d", b.emptyDirBytes(&corev1.EmptyDirVolumeSource{}))}
+		maxBytes = min(maxBytes, b.emptyDirBytes(&corev1.EmptyDirVolumeSource{}))
 		built.Notes = []string{"spec.config.cache_path is on no lasting volume: a new pod sends again the Events that the cluster still has"}
 	}
+	run.args = []string{fmt.Sprintf("--storage.max-bytes=%d", maxBytes)}
 
 	selector := b.selector(integrationLabels(name))
 	template, err := b.podTemplate(selector, run)

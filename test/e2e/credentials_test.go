@@ -155,7 +155,7 @@ func TestNoCredentialOfLogsIsShown(t *testing.T) {
 		{URL: "http://gleaner:c4narySentUser@" + address + "/garbage"},
 	}
 	m.start(m.podLogs("app"))
-	create(t, m.writer("writer", "app", "-count=100000", "-rate=10"))
+	create(t, m.writer("writer", "-count=100000", "-rate=10"))
 	collector := m.collector("logs")
 	eventually(t, "the credentials are sent and the answers shown", func(c *assert.CollectT) {
 		for _, value := range []string{"c4narySentPassword", "c4narySentQuery", "c4narySentToken", "c4narySentUser"} {

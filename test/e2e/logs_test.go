@@ -47,7 +47,7 @@ func TestEveryLineOutlastsRotationAnOutageAndSIGKILL(t *testing.T) {
 	const count, rate, padding = 30_000, 1000, 500
 	m := newLogTeam(t, "lines")
 	m.start(m.podLogs("app"))
-	writer := m.writer("writer", "app", fmt.Sprint("-count=", count), fmt.Sprint("-rate=", rate), fmt.Sprint("-padding=", padding), "-stay")
+	writer := m.writer("writer", fmt.Sprint("-count=", count), fmt.Sprint("-rate=", rate), fmt.Sprint("-padding=", padding), "-stay")
 	create(t, writer)
 	stream := m.stream("writer", "main")
 	awaitRotations := func(least int) {
@@ -90,11 +90,11 @@ func TestEveryKindOfContainerIsRead(t *testing.T) {
 	m.awaitCondition(v1alpha1.ConditionAccepted, metav1.ConditionFalse, "/bad (left out): spec.pipelineStages[1].json")
 	require.Nil(t, only(t, m.collector("logs").Spec.Containers).SecurityContext.Privileged)
 
-	initialised := m.writer("initialised", "app", "-count=3", "-padding=40000", "-stay")
+	initialised := m.writer("initialised", "-count=3", "-padding=40000", "-stay")
 	initialised.Spec.InitContainers = []corev1.Container{linesContainer("setup", "-count=5")}
-	brief := m.writer("brief", "app", "-count=100")
+	brief := m.writer("brief", "-count=100")
 	create(t, initialised, brief)
-	static, err := json.Marshal(m.writer("static", "app", "-count=7", "-stay"))
+	static, err := json.Marshal(m.writer("static", "-count=7", "-stay"))
 	require.NoError(t, err)
 	manifest := filepath.Join(os.Getenv("GLEANER_LAB"), "static", m.name+".json")
 	require.NoError(t, os.WriteFile(manifest, static, 0o600))

@@ -101,11 +101,11 @@ func linesContainer(name string, args ...string) corev1.Container {
 	return corev1.Container{Name: name, Image: "localhost/lines:lab", Args: args}
 }
 
-// writer is a pod that writes numbered lines, once.
-func (m *logTeam) writer(name, app string, args ...string) *corev1.Pod {
+// writer is a pod of the app "app" that writes numbered lines, once.
+func (m *logTeam) writer(name string, args ...string) *corev1.Pod {
 	return &corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: m.name, Name: name, Labels: map[string]string{"app": app}},
+		ObjectMeta: metav1.ObjectMeta{Namespace: m.name, Name: name, Labels: map[string]string{"app": "app"}},
 		Spec: corev1.PodSpec{
 			RestartPolicy: corev1.RestartPolicyNever, AutomountServiceAccountToken: new(false),
 			Containers: []corev1.Container{linesContainer("main", args...)},

@@ -45,9 +45,9 @@ func podLogsWith(namespace, name, spec string) string {
 }
 
 // runDaemonSet plays the DaemonSet controller, whose one pod becomes ready.
-func (w *world) runDaemonSet() *appsv1.DaemonSet {
+func (w *world) runDaemonSet() {
 	w.Helper()
-	return await(w, "main-logs", func(t *assert.CollectT, set *appsv1.DaemonSet) {
+	await(w, "main-logs", func(t *assert.CollectT, set *appsv1.DaemonSet) {
 		set.Status = appsv1.DaemonSetStatus{
 			ObservedGeneration: set.Generation, DesiredNumberScheduled: 1, CurrentNumberScheduled: 1, UpdatedNumberScheduled: 1, NumberReady: 1,
 		}
@@ -120,8 +120,15 @@ func podLogsSayWhatBecameOfThem(w *world) {
 	w.awaitReport(tenants, v1alpha1.ConditionReady, "Published")
 
 	w.stopOperator()
-	w.apply(podLogsWith("HOME", "app", badStages))
+	var many []string // More than one pass reports on.
+	for i := range 30 {
+		many = append(many, podLogsWith("HOME", fmt.Sprint("many-", i), ""))
+	}
+	w.apply(append(many, podLogsWith("HOME", "app", badStages))...)
 	w.start().awaitReport(app, v1alpha1.ConditionAccepted, "Rejected", "last good version still runs")
+	for _, one := range many {
+		w.awaitReport(one, v1alpha1.ConditionReady, "Published")
+	}
 	w.collectorOf("main-logs").awaitText("pod_label_first")
 
 	w.apply(strings.Replace(logsInstanceWith(""), "podLogsNamespaceSelector: {}, ", "", 1))
@@ -191,10 +198,10 @@ func sidesFailApart(w *world) {
 
 	// A value that no type holds costs only its own object.
 	w.apply(ours("Integration", "HOME", "huge", "name: a, type: {}, config: {}, volumes: [{name: v, emptyDir: {sizeLimit: '1e1.5'}}]"),
-		agentWith("", "logs: {instanceSelector: {}, enforcedNamespaceLabel: not-a-name}"))
+		agentWith("", withIntegrations+", logs: {instanceSelector: {}, enforcedNamespaceLabel: not-a-name}"))
 	w.awaitReport(logsInstanceWith(""), v1alpha1.ConditionReady, "InvalidSpec", "spec.logs.enforcedNamespaceLabel")
 	w.awaitInstance(v1alpha1.ConditionReady, "Collecting")
-	w.awaitReport(ours("Integration", "HOME", "huge", ""), v1alpha1.ConditionReady, "NotSelected")
+	w.awaitReport(ours("Integration", "HOME", "huge", ""), v1alpha1.ConditionReady, "Rejected", "does not fit")
 }
 
 func replacesOldDaemonSetInPlace(w *world) {

@@ -90,7 +90,31 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 	if p.result.APIServer != nil {
 		return kube.True(v1alpha1.ConditionPermitted, "NotChecked", "targets are discovered in spec.apiServer, whose permissions the operator cannot see"), nil
 	}
-	missing := map[string][]string{} // Resources, by where they are needed.
+	missing, err := p.missingGrants(ctx, needs)
+	if err != nil {
+		return metav1.Condition{}, err
+	}
+	if len(missing) == 0 && !p.reviewer.CanAsk(metav1.NamespaceAll) {
+		return kube.True(v1alpha1.ConditionPermitted, "Permitted",
+			"the ServiceAccount may watch all that the selected objects name in the operator's namespaces; the operator cannot see beyond those"), nil
+	}
+	if len(missing) == 0 {
+		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may watch all that the selected objects name"), nil
+	}
+
+	p.lookAgainIn(kube.DeniedFor)
+	var grants []string
+	for _, where := range slices.Sorted(maps.Keys(missing)) {
+		slices.Sort(missing[where])
+		grants = append(grants, strings.Join(missing[where], ", ")+" in "+where)
+	}
+	return kube.False(v1alpha1.ConditionPermitted, "MissingRBAC", fmt.Sprintf(
+		"%s: grant ServiceAccount %s list and watch on %s", withoutRBAC[p.side], p.account(), strings.Join(grants, "; "))), nil
+}
+
+// missingGrants returns the resources that the pods may not watch, by where they are needed.
+func (p *pass) missingGrants(ctx context.Context, needs map[translate.Need]bool) (map[string][]string, error) {
+	missing := map[string][]string{}
 	require := func(resource schema.GroupResource, namespace string) error {
 		if !p.reviewer.CanAsk(namespace) {
 			return nil
@@ -111,29 +135,14 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 		}
 		for _, resource := range watchedBy[need.Role] {
 			if err := require(resource, need.Namespace); err != nil {
-				return metav1.Condition{}, err
+				return nil, err
 			}
 		}
 		if need.NodeMetadata {
 			if err := require(nodes, metav1.NamespaceAll); err != nil {
-				return metav1.Condition{}, err
+				return nil, err
 			}
 		}
 	}
-	if len(missing) == 0 && !p.reviewer.CanAsk(metav1.NamespaceAll) {
-		return kube.True(v1alpha1.ConditionPermitted, "Permitted",
-			"the ServiceAccount may watch all that the selected objects name in the operator's namespaces; the operator cannot see beyond those"), nil
-	}
-	if len(missing) == 0 {
-		return kube.True(v1alpha1.ConditionPermitted, "Permitted", "the ServiceAccount may watch all that the selected objects name"), nil
-	}
-
-	p.lookAgainIn(kube.DeniedFor)
-	var grants []string
-	for _, where := range slices.Sorted(maps.Keys(missing)) {
-		slices.Sort(missing[where])
-		grants = append(grants, strings.Join(missing[where], ", ")+" in "+where)
-	}
-	return kube.False(v1alpha1.ConditionPermitted, "MissingRBAC", fmt.Sprintf(
-		"%s: grant ServiceAccount %s list and watch on %s", withoutRBAC[p.side], p.account(), strings.Join(grants, "; "))), nil
+	return missing, nil
 }

@@ -42,8 +42,8 @@ const (
 )
 
 // startShards runs an agent with a short notice, whose StatefulSets are all ready.
-func (w *world) startShards(count int, notice time.Duration) *collector {
-	w.options.Workload.HandOverNotice = notice
+func (w *world) startShards(count int) *collector {
+	w.options.Workload.HandOverNotice = 200 * time.Millisecond
 	w.start().apply(agentWith(fmt.Sprint("shards: ", count), ""), instanceWith(""), grant("HOME"))
 	w.runPods("main")
 	for shard := 1; shard < count; shard++ {
@@ -95,7 +95,7 @@ func (c *collector) requireOnlyProposed(shards, next int) {
 }
 
 func newShardsGetTargetsOnceReady(w *world) {
-	c := w.startShards(1, 200*time.Millisecond)
+	c := w.startShards(1)
 	first := await[appsv1.StatefulSet](w, "main")
 	w.apply(agentWith("shards: 3", ""))
 	w.runPods("main-shard-1")
@@ -113,12 +113,12 @@ func newShardsGetTargetsOnceReady(w *world) {
 }
 
 func aTimedHandOverOutlastsEditsAndRestarts(w *world) {
-	c := w.startShards(1, 200*time.Millisecond)
+	c := w.startShards(1)
 	w.apply(agentWith("shards: 2", ""))
 	c.requireOnlyProposed(1, 2)
 	restart := func(notice time.Duration) {
 		w.stopOperator()
-		w.options.Workload.HandOverNotice = notice
+		w.options.Workload.HandOverNotice = 200 * time.Millisecond
 		w.takeRequests()
 		w.start()
 	}
@@ -151,7 +151,7 @@ func aTimedHandOverOutlastsEditsAndRestarts(w *world) {
 }
 
 func aBacklogHoldsUpTheHandOver(w *world) {
-	c := w.startShards(1, 200*time.Millisecond)
+	c := w.startShards(1)
 	w.setPod("main", unready)
 	w.apply(agentWith("shards: 2", ""))
 	w.runPods("main-shard-1")
@@ -169,7 +169,7 @@ func aBacklogHoldsUpTheHandOver(w *world) {
 }
 
 func removedShardsDrain(w *world) {
-	c := w.startShards(3, 200*time.Millisecond)
+	c := w.startShards(3)
 	ended := func(message string) string {
 		return ready + fmt.Sprintf(`,"lastState":{"terminated":{"exitCode":0,"message":%q}}`, message)
 	}

@@ -18,7 +18,7 @@ import (
 
 func TestVictoriaLogsStoresABacklog(t *testing.T) {
 	t.Parallel()
-	program := testenv.Path(t, ".tools/peers/victoria-logs")
+	program := testenv.Path(t, ".tools/bin/victoria-logs")
 	if _, err := os.Stat(program); err != nil || testing.Short() {
 		t.Skip("needs " + program)
 	}
