@@ -129,6 +129,7 @@ func TestAmendGivesWhatCompileWould(t *testing.T) {
 			require.ElementsMatch(t, fresh.Users(ref), s.compiler.Users(ref), "step %d", step)
 			require.Equal(t, fresh.Uses(ref), s.compiler.Uses(ref), "step %d", step)
 		}
+		require.Equal(t, fresh.SourceCount(), s.compiler.SourceCount(), "step %d", step)
 		s.published = next
 	}
 	assert.Greater(t, amended, 400)

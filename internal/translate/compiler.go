@@ -118,6 +118,20 @@ func (c *Compiler) Uses(ref Ref) bool {
 	return shared || c.last.users[ref] != nil
 }
 
+// SourceCount returns the number of sources for which Uses is true.
+func (c *Compiler) SourceCount() int {
+	if c.last == nil {
+		return 0
+	}
+	count := len(c.last.users)
+	for ref := range c.last.shared {
+		if c.last.users[ref] == nil {
+			count++
+		}
+	}
+	return count
+}
+
 // Verdicts returns what each instance that selects the monitor made of it. Where the agent has no
 // consent, it has nothing to say.
 func (c *Compiler) Verdicts(monitor hierarchy.Key) (verdicts []Verdict) {

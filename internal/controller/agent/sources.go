@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,6 +18,8 @@ import (
 type sources struct {
 	mu      sync.Mutex
 	entries map[translate.Ref]*sourceEntry
+	// looked holds those that the current pass has asked for.
+	looked sets.Set[translate.Ref]
 }
 
 type sourceEntry struct {
@@ -46,22 +49,29 @@ func (s *sources) entry(ref translate.Ref) *sourceEntry {
 		}
 		s.entries[ref] = &sourceEntry{}
 	}
+	if s.looked == nil {
+		s.looked = sets.New[translate.Ref]()
+	}
+	s.looked.Insert(ref)
 	return s.entries[ref]
 }
 
 // sweep ends a pass. It forgets what is no longer used, and returns what could not be fetched.
-func (s *sources) sweep(stillUsed func(translate.Ref) bool) (failed sets.Set[translate.Ref]) {
+func (s *sources) sweep(compiler *translate.Compiler) (failed sets.Set[translate.Ref]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Every source in use has an entry, so most passes need not go through them.
+	if len(s.entries) > compiler.SourceCount() {
+		maps.DeleteFunc(s.entries, func(ref translate.Ref, entry *sourceEntry) bool { return !entry.used && !compiler.Uses(ref) })
+	}
 	failed = sets.New[translate.Ref]()
-	for ref, entry := range s.entries {
-		if !entry.used && !stillUsed(ref) {
-			delete(s.entries, ref)
-		} else if !entry.fetched {
+	for ref := range s.looked {
+		entry := s.entries[ref]
+		if entry.used = false; !entry.fetched {
 			failed.Insert(ref)
 		}
-		entry.used = false
 	}
+	s.looked = nil
 	return failed
 }
 

@@ -52,7 +52,7 @@ func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) erro
 
 // sweepSources follows all of a pass's translations, as an invalid spec may be waiting for a Secret.
 func (p *pass) sweepSources() {
-	if failed := p.sources.sweep(p.compiler.Uses); len(failed) > 0 {
+	if failed := p.sources.sweep(&p.compiler); len(failed) > 0 {
 		p.inbox.add(changes{sources: failed})
 		p.lookAgainIn(maxRetryDelay / 4)
 	}
