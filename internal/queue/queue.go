@@ -214,6 +214,13 @@ func (q *Queue) empty() bool {
 	return len(q.unacked) == 0 && !slices.ContainsFunc(q.segments, func(seg *segment) bool { return !seg.delivered() })
 }
 
+// WaitUnread waits until there is data that has not been handed out, and reads none of it.
+func (q *Queue) WaitUnread(ctx context.Context) error {
+	return q.wait(ctx, func() (bool, error) {
+		return slices.ContainsFunc(q.segments, func(seg *segment) bool { return seg.read < seg.size }), nil
+	})
+}
+
 // WaitEmpty waits until every block has been acknowledged.
 func (q *Queue) WaitEmpty(ctx context.Context) error {
 	return q.wait(ctx, func() (bool, error) { return q.empty(), nil })

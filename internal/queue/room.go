@@ -16,12 +16,16 @@ func (s *Store) Barrier() error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var err error
 	for _, q := range s.queues {
-		if slices.ContainsFunc(q.segments, func(seg *segment) bool { return (seg.inMemory || seg.syncFailed) && !seg.delivered() }) {
-			return errNotDurable
+		if !q.claimed() {
+			q.loseMemory() // Nobody would ever deliver it.
+		}
+		if slices.ContainsFunc(q.segments, (*segment).atRisk) {
+			err = errNotDurable
 		}
 	}
-	return nil
+	return err
 }
 
 // Usage returns the bytes that the queue has yet to deliver, and how many more the store takes before

@@ -1,47 +1,83 @@
 package queue
 
 import (
+	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-// failsOnce is a file whose second sync reports success, as Linux's does.
-type failsOnce struct {
+// failsToSync is a file whose syncs fail while the disk is broken. Later ones report success, as Linux's do.
+type failsToSync struct {
 	file
-	failed *bool
+	broken *atomic.Bool
 }
 
-func (f failsOnce) Sync() error {
-	if *f.failed {
-		return nil
+func (f failsToSync) Sync() error {
+	if f.broken.Load() {
+		return syscall.EIO
 	}
-	*f.failed = true
-	return syscall.EIO
+	return f.file.Sync()
 }
 
-func TestBarrierFailsUntilUnsafeBlocksAreDelivered(t *testing.T) {
-	failed := false
-	for name, create := range map[string]func(string) (file, error){
-		"no writes": func(string) (file, error) { return nil, syscall.EROFS },
-		"a failed sync": func(path string) (file, error) {
-			f, err := openShared(path)
-			return failsOnce{f, &failed}, err
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := open(t, t.TempDir(), 0)
-			s.create = create
+// onBrokenDisks gives the test a claimed queue of three blocks that the disk has not taken.
+func onBrokenDisks(t *testing.T, test func(t *testing.T, q *Queue, mend func())) {
+	for _, fault := range []string{"no writes", "no syncs"} {
+		t.Run(fault, func(t *testing.T) {
+			s, broken := open(t, t.TempDir(), 0), new(atomic.Bool)
+			broken.Store(true)
+			s.create = func(path string) (file, error) {
+				if fault == "no writes" && broken.Load() {
+					return nil, syscall.EROFS
+				}
+				f, err := openShared(path)
+				return failsToSync{f, broken}, err
+			}
 			q := s.Queue("q")
+			q.OnLoss(func(int, Reason) { t.Error("a claimed queue has lost data") })
 			require.NoError(t, s.Barrier())
 			fill(t, q, 0, 3)
 			require.Error(t, s.Barrier())
 			require.Error(t, s.Barrier())
-			require.Equal(t, numbers(0, 3), drain(t, q))
-			require.NoError(t, s.Barrier())
+			test(t, q, func() { broken.Store(false) })
 		})
 	}
+}
+
+func TestBarrierPassesOnceUnsafeBlocksAreDelivered(t *testing.T) {
+	onBrokenDisks(t, func(t *testing.T, q *Queue, _ func()) {
+		require.Equal(t, numbers(0, 3), drain(t, q))
+		require.NoError(t, q.store.Barrier())
+	})
+}
+
+func TestUnsafeBlocksAreWrittenOnceTheDiskIsBack(t *testing.T) {
+	onBrokenDisks(t, func(t *testing.T, q *Queue, mend func()) {
+		inFlight, err := q.Poll()
+		require.NoError(t, err)
+		mend()
+		fill(t, q, 3, 5)
+		require.NoError(t, q.store.Barrier())
+		held, room := q.Usage()
+		require.Greater(t, room, int64(maxMemoryBytes/2))
+		require.Equal(t, held, q.store.Stats().Bytes)
+		require.Equal(t, numbers(0, 5), drain(t, open(t, crash(t, q.store), 0).Queue("q")))
+		q.Ack(inFlight)
+		require.Equal(t, numbers(1, 5), drain(t, q))
+	})
+}
+
+func TestBarrierDoesNotWaitForAnUnclaimedQueue(t *testing.T) {
+	s := open(t, t.TempDir(), 0)
+	s.create = func(string) (file, error) { return nil, syscall.EROFS }
+	q := s.Queue("q")
+	fill(t, q, 0, 3)
+	_, err := q.Poll()
+	require.NoError(t, err)
+	require.NoError(t, s.Barrier())
+	require.Equal(t, 3, s.Stats().Lost[ReasonDiskFull])
+	require.Zero(t, q.Pending())
 }
 
 func TestUsageAndDropOldest(t *testing.T) {

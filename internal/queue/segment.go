@@ -25,7 +25,7 @@ type segment struct {
 	unreadItems int
 	unacked     int
 	dirty       bool
-	// syncFailed lasts, as a second sync reports success for pages that the first has lost.
+	// syncFailed lasts until a rewrite, as a second sync reports success for pages that the first has lost.
 	syncFailed bool
 }
 
@@ -46,6 +46,7 @@ func (q *Queue) load() error {
 	if err != nil {
 		return err
 	}
+	_ = os.Remove(filepath.Join(q.dir(), rewriteName)) // Only a crash leaves one.
 	q.stored = readCursor(q.dir())
 	q.nextID = q.stored.segment + 1
 	q.onDisk = true
@@ -136,11 +137,7 @@ func (q *Queue) writeToDisk(block []byte, items int) (err error) {
 			q.seal()
 		}
 	}()
-	for s.diskBytes+int64(len(block)) > s.maxBytes {
-		if !s.evict(false, ReasonCap) {
-			break
-		}
-	}
+	s.makeRoom(int64(len(block)))
 	if q.active == nil {
 		if err := MakeDir(q.dir()); err != nil {
 			return err
@@ -157,6 +154,14 @@ func (q *Queue) writeToDisk(block []byte, items int) (err error) {
 	}
 	s.diskBytes += int64(len(block))
 	return nil
+}
+
+func (s *Store) makeRoom(bytes int64) {
+	for s.diskBytes+bytes > s.maxBytes {
+		if !s.evict(false, ReasonCap) {
+			return
+		}
+	}
 }
 
 // segmentBytes is small, to keep the loss small when the oldest segment goes.
@@ -280,14 +285,21 @@ func (q *Queue) appendSyncSteps(steps []func() error) []func() error {
 	if q.active != nil && q.active.inMemory {
 		q.seal() // The next block tries the disk again.
 	}
+	var atRisk []*segment
 	for i, seg := range q.segments {
 		switch {
+		case seg.atRisk():
+			seg.dirty = false
+			atRisk = append(atRisk, seg)
 		case seg.dirty && !seg.delivered():
 			seg.dirty = false
 			steps = append(steps, q.syncStep(seg))
 		case i > 0 && seg != q.active && !seg.inMemory:
 			seg.closeFile()
 		}
+	}
+	if len(atRisk) > 0 {
+		steps = append(steps, q.rewriteStep(atRisk))
 	}
 	dir, parent := q.dir(), q.store.dir
 	if at := q.cursor(); q.onDisk && at != q.stored {
