@@ -141,7 +141,7 @@ func hasSeveralStreams(r request) bool {
 // Dividing one costs little, but setting a line aside takes Loki's word and some patience.
 func (l *lane) mayExceedBurst(r request, status *delivery.StatusError, since time.Time) bool {
 	return r.size > surelyWithinBurst(status) &&
-		(r.lines > 1 || !l.isSide() && rateLimit.MatchString(status.Body) && time.Since(since) >= l.destination.manager.limits.patience)
+		(r.lines > 1 || !l.isSide() && rateLimit.MatchString(ownWords(status.Body)) && time.Since(since) >= l.destination.manager.limits.patience)
 }
 
 // refusesAnything tells a wrong address or tenant from a judgement of the lines: an empty request gets
