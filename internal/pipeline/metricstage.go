@@ -47,6 +47,11 @@ type metricRule struct {
 }
 
 func (c *compiler) metricsStage(at *field.Path, metrics map[string]v1alpha1.MetricsStage) action {
+	if c.options.ForeignLogs && !c.options.Trusted {
+		c.fail(at, "an untrusted pipeline cannot make metrics of other namespaces' logs, whose text they could show: "+
+			"keep to its own namespace, or have that trusted")
+		return nil
+	}
 	first := len(c.metrics)
 	if first+len(metrics) > maxMetrics {
 		c.fail(at, "takes the pipeline past %d metrics: remove some", maxMetrics)

@@ -20,6 +20,8 @@ const TenantLabel = "__tenant_id__"
 type Options struct {
 	// Trusted allows every template function, expression, metric name and tenant.
 	Trusted bool `json:"trusted,omitempty"`
+	// ForeignLogs is set if an untrusted pipeline reads lines that its author may not see.
+	ForeignLogs bool `json:"foreignLogs,omitempty"`
 	// AnyTenant lets an untrusted pipeline choose any tenant.
 	AnyTenant bool `json:"anyTenant,omitempty"`
 	// Tenants are those that an untrusted pipeline may choose otherwise.

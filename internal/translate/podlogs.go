@@ -40,6 +40,7 @@ func (r *logRules) podLogs(read *reader, name string, spec *v1alpha1.PodLogsSpec
 	case !ownPods && isConfined(within.instanceID):
 		read.fail(whereAt, "reaches other namespaces, whose logs an untrusted LogsInstance may not send to its own clients: keep to its own, or %s", trustRemedy)
 	case !ownPods: // Others' lines stay with the tenant that the administrator chose.
+		job.Options.ForeignLogs = true
 	case isConfined(within.instanceID) || r.logs.EnforcedNamespaceLabel == "":
 		job.Options.AnyTenant = true
 	default: // The administrator keeps teams apart in a shared store.
