@@ -45,6 +45,15 @@ func TestWhatOnlyTrustedPipelinesMayDo(t *testing.T) {
 	assert.Equal(t, "x,y", extractedBy(t, `[json: {expressions: {a: "join(',', [b, c])"}}]`, Options{}, `{"b":"x","c":"y"}`)["a"])
 }
 
+func TestOthersLogsMakeNoMetrics(t *testing.T) {
+	for _, stages := range []string{countLines, nestedIn(2, `- metrics: {m: {type: counter, action: inc}}`)} {
+		_, err := compileText(stages, Options{ForeignLogs: true})
+		require.ErrorContains(t, err, "cannot make metrics of other namespaces' logs")
+		_, err = compileText(stages, Options{ForeignLogs: true, Trusted: true})
+		require.NoError(t, err)
+	}
+}
+
 func TestListedFunctionsExist(t *testing.T) {
 	assert.Subset(t, sortedKeys(allFunctions()), untrustedFunctions)
 	assert.Subset(t, untrustedFunctions, sortedKeys(forecasts))

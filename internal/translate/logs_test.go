@@ -180,6 +180,7 @@ func TestWhatATenantsLogsCannotDo(t *testing.T) {
 		"spec.namespaceSelector: reaches other namespaces":         {instance: ownClients, podLogs: anyNamespace},
 		"spec.clients: an untrusted instance that has one":         {instance: ownClients, podLogsIn: "home"},
 		"spec.pipelineStages[0].tenant":                            {podLogs: anyNamespace + `, pipelineStages: [{tenant: {value: mine}}]`},
+		"spec.pipelineStages[0].metrics":                           {podLogs: anyNamespace + `, pipelineStages: [{metrics: {m: {type: counter, action: inc}}}]`},
 		"spec.pipelineStages[0].labels":                            {podLogs: anyNamespace + `, pipelineStages: [{labels: {__tenant_id__: pod}}]`},
 		"spec.relabelings[0].targetLabel: chooses the store's":     {podLogs: anyNamespace + `, relabelings: [{targetLabel: __tenant_id__, replacement: mine}]`},
 		`cannot choose tenant "other"`:                             {logs: enforcedLabel, podLogs: `pipelineStages: [{tenant: {value: other}}]`},
