@@ -165,7 +165,7 @@ func FuzzPipeline(f *testing.F) {
 		if err != nil {
 			return
 		}
-		s := sourceOf(p.Start("job", metricsAtNoon()), podLabels).push(line, line)
+		s := sourceOf(p.Start("m/logs", "job", metricsAtNoon()), podLabels).push(line, line)
 		require.NoError(t, sourceOf(s.job, podLabels).Restore(s.Snapshot(nil), noon))
 		for _, r := range s.flush().results {
 			require.Equal(t, "red", r.labels["namespace"])

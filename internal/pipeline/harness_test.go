@@ -54,7 +54,7 @@ func startJob(t testing.TB, metrics *Metrics, name, text string, options Options
 	t.Helper()
 	p, err := compileText(text, options)
 	require.NoError(t, err)
-	return p.Start(name, metrics)
+	return p.Start("m/logs", name, metrics)
 }
 
 func metricsAtNoon() *Metrics {

@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/common/model"
 )
 
+const instanceLabel = "logs_config"
+
 // Metrics holds the counters and the stage metrics of all jobs. Stage metrics are in no registry, as
 // there one job's mistake could fail a reload or a whole scrape.
 type Metrics struct {
@@ -20,17 +22,17 @@ type Metrics struct {
 	mu sync.Mutex
 	// owners are in the order in which they were first started.
 	owners []*owner
-	// reasons counts the stages that drop under each.
-	reasons map[string]int
+	// reasons counts the stages that drop under each instance and reason.
+	reasons map[[2]string]int
 }
 
 // NewMetrics returns Metrics without jobs.
 func NewMetrics() *Metrics {
 	m := &Metrics{
-		registry: prometheus.NewRegistry(), now: time.Now, reasons: map[string]int{},
+		registry: prometheus.NewRegistry(), now: time.Now, reasons: map[[2]string]int{},
 		dropped: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "logentry_dropped_lines_total", Help: "Lines that pipelines dropped.",
-		}, []string{"reason"}),
+		}, []string{instanceLabel, "reason"}),
 		limited: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "gleaner_pipeline_limited_total", Help: "Times that a pipeline ran into a limit.",
 		}, []string{"pipeline", "limit"}),
@@ -74,10 +76,9 @@ type series struct {
 func (m *Metrics) add(j *Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	j.overBudget = m.dropped.WithLabelValues(overBudget)
+	j.overBudget = m.useReason(j.instance, overBudget)
 	for _, reason := range j.reasons {
-		m.reasons[reason]++
-		j.drops = append(j.drops, m.dropped.WithLabelValues(reason))
+		j.drops = append(j.drops, m.useReason(j.instance, reason))
 	}
 	at := m.findOwner(j.name)
 	if at < 0 {
@@ -91,6 +92,11 @@ func (m *Metrics) add(j *Job) {
 	for _, rule := range j.metrics {
 		j.families = append(j.families, o.use(rule))
 	}
+}
+
+func (m *Metrics) useReason(instance, reason string) prometheus.Counter {
+	m.reasons[[2]string{instance, reason}]++
+	return m.dropped.WithLabelValues(instance, reason)
 }
 
 func (m *Metrics) findOwner(name string) int {
@@ -113,10 +119,11 @@ func (o *owner) use(rule *metricRule) *family {
 func (m *Metrics) remove(j *Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, reason := range j.reasons {
-		if m.reasons[reason]--; m.reasons[reason] == 0 && reason != overBudget {
-			delete(m.reasons, reason)
-			m.dropped.DeleteLabelValues(reason)
+	for _, reason := range append([]string{overBudget}, j.reasons...) {
+		key := [2]string{j.instance, reason}
+		if m.reasons[key]--; m.reasons[key] == 0 {
+			delete(m.reasons, key)
+			m.dropped.DeleteLabelValues(key[:]...)
 		}
 	}
 	at := m.findOwner(j.name)
@@ -160,7 +167,7 @@ func (r *Run) record(rule *metricRule, set *labelSet, amount float64) {
 		return
 	}
 	if memo.series == nil || memo.series.gone {
-		if memo.series = f.seriesFor(r.job.publicLabels(set), r.now); memo.series == nil {
+		if memo.series = f.seriesFor(r.job.seriesLabels(set), r.now); memo.series == nil {
 			r.job.ranInto(limitSeries)
 			return
 		}

@@ -14,7 +14,7 @@ import (
 
 const (
 	countLines = `[metrics: {lines: {type: counter, action: inc, matchAll: true}}]`
-	ofPod      = `{namespace="red",pod="web"} `
+	ofPod      = `{logs_config="m/logs",namespace="red",pod="web"} `
 )
 
 func TestMetricsStage(t *testing.T) {
@@ -49,7 +49,7 @@ func TestDropsAreCountedByReason(t *testing.T) {
 - match: {selector: '{pod="web"} |= "c"', action: drop}
 - limit: {rate: 1, burst: 1, drop: true}`, Options{}).push("a", "b", "b", "c", "d", "e")
 	for reason, count := range map[string]int{"drop_stage": 1, "noise": 2, "match_stage": 1, "ratelimit_drop_stage": 1} {
-		assert.Contains(t, scrape(t, s.metrics), fmt.Sprintf("logentry_dropped_lines_total{reason=%q} %d\n", reason, count))
+		assert.Contains(t, scrape(t, s.metrics), fmt.Sprintf("logentry_dropped_lines_total{logs_config=\"m/logs\",reason=%q} %d\n", reason, count))
 	}
 	s.job.Close()
 	assert.NotContains(t, scrape(t, s.metrics), "noise")
@@ -92,7 +92,7 @@ func TestClashesLeaveThePageWhole(t *testing.T) {
 
 	own := prometheus.NewGauge(prometheus.GaugeOpts{Name: "own_up", Help: "Own."})
 	page := scrape(t, m, own)
-	for _, want := range []string{"_a One.", `_a{le="x"} 2`, "_h_count 2", `_t{le="x"} -1`, "own_up 0"} {
+	for _, want := range []string{"_a One.", `_a{le="x",logs_config="m/logs"} 2`, `_h_count{logs_config="m/logs"} 2`, `_t{le="x",logs_config="m/logs"} -1`, "own_up 0"} {
 		assert.Contains(t, page, want+"\n")
 	}
 	page = scrape(t, m, own)
@@ -100,7 +100,7 @@ func TestClashesLeaveThePageWhole(t *testing.T) {
 		assert.Contains(t, page, `{limit="metric_clash",pipeline="`+loser+`"} 1`)
 	}
 	admin.Close()
-	assert.Contains(t, scrape(t, m), `_t{le="x"} 1`)
+	assert.Contains(t, scrape(t, m), `_t{le="x",logs_config="m/logs"} 1`)
 }
 
 func TestSeriesAreCappedAndExpire(t *testing.T) {
@@ -117,7 +117,7 @@ func TestSeriesAreCappedAndExpire(t *testing.T) {
 	s.Push([]byte("id=9999"), noon.Add(time.Minute))
 	page = scrape(t, s.metrics)
 	require.Equal(t, 2, strings.Count(page, "promtail_custom_id{"))
-	assert.Contains(t, page, `{id="9999",namespace="red",pod="web"} 1`)
+	assert.Contains(t, page, `{id="9999",logs_config="m/logs",namespace="red",pod="web"} 1`)
 	s.metrics.now = func() time.Time { return noon.Add(2 * time.Minute) }
 	assert.NotContains(t, scrape(t, s.metrics), defaultPrefix)
 }
@@ -145,4 +145,21 @@ func TestRunsShareAJobThroughReloadsAndScrapes(t *testing.T) {
 	}
 	running.Wait()
 	assert.Contains(t, scrape(t, m), "lines"+ofPod+"1000\n")
+}
+
+func TestInstancesCountApart(t *testing.T) {
+	p, err := compileText(`[staticLabels: {logs_config: forged}, metrics: {lines: {type: counter, action: inc, matchAll: true}}, drop: {expression: a}]`, Options{})
+	require.NoError(t, err)
+	m := metricsAtNoon()
+	sourceOf(p.Start("m/one", "m/one/job", m), nil).push("a")
+	two := sourceOf(p.Start("m/two", "m/two/job", m), nil).push("a", "a")
+	for _, want := range []string{
+		`lines{logs_config="m/one"} 1`, `lines{logs_config="m/two"} 2`,
+		`{logs_config="m/one",reason="drop_stage"} 1`, `{logs_config="m/two",reason="drop_stage"} 2`,
+	} {
+		assert.Contains(t, scrape(t, m), want)
+	}
+	two.job.Close()
+	assert.NotContains(t, scrape(t, m), "m/two")
+	assert.Contains(t, scrape(t, m), `{logs_config="m/one",reason="drop_stage"} 1`)
 }

@@ -80,7 +80,7 @@ func TestCostlyLinesAreDroppedAndCounted(t *testing.T) {
 	for _, stages := range costly {
 		s := newSource(t, stages, Options{}).push(strings.Repeat("a", 10_000))
 		assert.Zero(t, len(s.results), stages)
-		assert.Contains(t, scrape(t, s.metrics), `{reason="pipeline_budget"} 1`, stages)
+		assert.Contains(t, scrape(t, s.metrics), `reason="pipeline_budget"} 1`, stages)
 	}
 }
 
@@ -130,7 +130,7 @@ func TestEnforcedLabelsHold(t *testing.T) {
 		assert.Equal(t, "own", got.tenant, stages)
 		assert.NotContains(t, got.metadata, "namespace", stages)
 		assert.NotContains(t, got.line, "blue", stages)
-		assert.Contains(t, scrape(t, s.metrics), `promtail_custom_m{namespace="red",pod="web"} 1`, stages)
+		assert.Contains(t, scrape(t, s.metrics), `promtail_custom_m{logs_config="m/logs",namespace="red",pod="web"} 1`, stages)
 	}
 }
 

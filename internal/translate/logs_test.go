@@ -89,7 +89,7 @@ func (c *cluster) stream(s logsSetup, line string) string {
 	target := labels.NewBuilder(labels.FromStrings("__meta_kubernetes_namespace", "shop", "__meta_kubernetes_pod_name", "web-0",
 		"__meta_kubernetes_pod_container_name", "web", "__meta_kubernetes_pod_label_app_kubernetes_io_name", "cart"))
 	require.True(c, relabel.ProcessBuilder(target, source.Rules...))
-	job := source.Pipeline.Start("job", pipeline.NewMetrics())
+	job := source.Pipeline.Start("home/primary", "job", pipeline.NewMetrics())
 	defer job.Close()
 	var stream string
 	job.NewRun(target.Labels().Map(), func(entry *pipeline.Entry) {
