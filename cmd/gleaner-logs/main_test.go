@@ -151,9 +151,9 @@ func TestAnOutageAReloadAndAKillLoseNothing(t *testing.T) {
 	h.put("logs/0.log", cri("the kill"))
 	h.store.Answer(nil)
 	h.start()
-	h.line(piece+"the kill")
+	h.line(piece + "the kill")
 	h.stop()
-	assert.Equal(t, []string{"sent", "before the reload", "before the kill", piece+"the kill"}, logstest.Lines(h.store.Entries()))
+	assert.Equal(t, []string{"sent", "before the reload", "before the kill", piece + "the kill"}, logstest.Lines(h.store.Entries()))
 }
 
 func TestKillsAmidRotationLoseNothing(t *testing.T) {

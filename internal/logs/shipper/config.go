@@ -3,7 +3,9 @@ package shipper
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -72,11 +74,8 @@ func (s *Shipper) Apply(config Config) error {
 			j.running.Close()
 		}
 	}
-	for id := range before {
-		if _, kept := s.instances[id]; !kept {
-			s.push.Remove(id)
-		}
-	}
+	s.leaving.Insert(slices.Collect(maps.Keys(before))...)
+	s.removeInstances()
 
 	s.config, s.applied, s.failures = config, true, nil
 	for _, err := range errs {
@@ -85,6 +84,18 @@ func (s *Shipper) Apply(config Config) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// removeInstances ends the clients of instances that are gone, once their jobs have emitted what they held.
+func (s *Shipper) removeInstances() {
+	for id := range s.leaving {
+		if _, kept := s.instances[id]; kept {
+			s.leaving.Delete(id)
+		} else if !s.tailer.Reads(id) {
+			s.push.Remove(id)
+			s.leaving.Delete(id)
+		}
+	}
 }
 
 // applyInstances leaves out those with no client, so that their lines stay in the files.
@@ -156,11 +167,17 @@ func (s *Shipper) watchPods(cluster *rest.Config) error {
 // retarget gives the tailer the targets of the pods as they are now.
 func (s *Shipper) retarget() {
 	var config tail.Config
-	known := s.pods.Pods()
+	known, before, now := s.pods.Pods(), s.allowances, time.Now()
+	s.allowances, s.behind = map[string]*allowance{}, false
 	for key, j := range s.jobs {
-		instance := s.instances[key.Instance]
+		instance, team := s.instances[key.Instance], j.team()
+		if s.allowances[team] == nil {
+			s.allowances[team] = before[team].renewed(now)
+		}
+		targets, behind := j.targets(known, s.allowances[team])
+		s.behind = s.behind || behind
 		config.Jobs = append(config.Jobs, tail.Job{
-			Key: key, Pipeline: j.running, Emit: j.emit, Flush: j.flush, Team: j.team(), Targets: j.targets(known),
+			Key: key, Pipeline: j.running, Emit: j.emit, Flush: j.flush, Team: team, Targets: targets,
 			SyncPeriod: instance.SyncPeriod, PromtailPositions: instance.PromtailPositions,
 		})
 		if len(j.Pods) > 0 && config.KnownPods == nil {

@@ -48,6 +48,7 @@ var (
 		ofJob(counted, "lost_files_total", "Files that were gone before their end was read.", func(t *totals) int64 { return t.LostFiles }),
 		ofJob(counted, "lost_bytes_total", "Bytes that those files are known to have had left.", func(t *totals) int64 { return t.LostBytes }),
 		ofJob(counted, "parked_files_total", "Times that a file was closed for the cap on open files.", func(t *totals) int64 { return t.Parkings }),
+		ofJob(counted, "early_flushes_total", "Times that unfinished records and blocks were sent for a tenant's cap on them.", func(t *totals) int64 { return t.EarlyFlushes }),
 		ofJob(counted, "imported_offsets_total", "Offsets taken from Promtail's positions.", func(t *totals) int64 { return t.Imports }),
 		ofJob(measured, "unread_bytes", "Bytes that wait in files, rotated ones included.", func(t *totals) int64 { return t.unread }),
 		ofJob(measured, "files", "Paths that are being read.", func(t *totals) int64 { return t.files }),

@@ -3,6 +3,8 @@ package shipper
 import (
 	"errors"
 	"regexp/syntax"
+	"strings"
+	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/model/relabel"
@@ -14,6 +16,10 @@ const (
 	// podSteps bounds what a tenant's rules may cost for one pod, in bytes matched times instructions, since all
 	// jobs wait for them. The usual rules take a thousandth of it.
 	podSteps = 20_000_000
+	// teamSteps is what all of a tenant's jobs get each second. They can save up to podSteps.
+	teamSteps = 5_000_000
+	// ruleSteps is what a rule costs besides its matching.
+	ruleSteps = 100
 )
 
 var (
@@ -21,6 +27,20 @@ var (
 	errTooLarge  = errors.New("the relabelling rules make more than 1 MiB of labels")
 	errTooCostly = errors.New("the relabelling rules cost too much: match shorter values, or with shorter expressions")
 )
+
+// allowance is what a team's relabelling may still cost.
+type allowance struct {
+	steps int
+	at    time.Time
+}
+
+// renewed returns a full allowance for nil.
+func (a *allowance) renewed(now time.Time) *allowance {
+	if a == nil {
+		return &allowance{podSteps, now}
+	}
+	return &allowance{int(min(podSteps, float64(a.steps)+teamSteps*now.Sub(a.at).Seconds())), now}
+}
 
 // rule is a relabelling rule, with what it may cost for each byte that it matches.
 type rule struct {
@@ -51,23 +71,35 @@ func instructionsOf(expression string) int {
 
 // applyRules takes what the rules cost from steps.
 func applyRules(rules []rule, builder *labels.Builder, steps *int) error {
+	names, _ := sizeOf(builder)
 	for _, r := range rules {
-		names, values, matched := 0, 0, 0
-		builder.Range(func(l labels.Label) { names, values = names+len(l.Name), values+len(l.Value) })
+		matched := 0
 		for _, name := range r.SourceLabels {
 			matched += len(builder.Get(string(name))) + len(r.Separator)
 		}
 		if r.Action == relabel.LabelMap || r.Action == relabel.LabelDrop || r.Action == relabel.LabelKeep {
 			matched = names
 		}
-		switch *steps -= matched * r.instructions; {
-		case names+values > maxLabelBytes:
+		cost := matched*r.instructions + min(r.instructions, 1)*ruleSteps
+		switch {
+		case r.instructions > 0 && matched*strings.Count(r.Replacement+r.TargetLabel, "$") > maxLabelBytes:
 			return errTooLarge
-		case *steps < 0:
+		case cost > *steps:
 			return errTooCostly
-		case !relabel.ProcessBuilder(builder, r.Config):
+		}
+		*steps -= cost
+		if !relabel.ProcessBuilder(builder, r.Config) {
 			return errDropped
+		}
+		var values int
+		if names, values = sizeOf(builder); names+values > maxLabelBytes {
+			return errTooLarge
 		}
 	}
 	return nil
+}
+
+func sizeOf(builder *labels.Builder) (names, values int) {
+	builder.Range(func(l labels.Label) { names, values = names+len(l.Name), values+len(l.Value) })
+	return names, values
 }

@@ -26,5 +26,6 @@ func TestRulesAreBounded(t *testing.T) {
 	assert.NoError(t, apply(long, commonplan.Rule{Source: []string{"a"}, Regex: `.*"team":"(\w+)".*`, Target: "b"}))
 	assert.Equal(t, errTooCostly, apply(long, slow))
 	assert.Error(t, apply("x", slices.Repeat([]commonplan.Rule{double}, 40)...))
-	assert.Equal(t, errTooLarge, apply(long, commonplan.Rule{Source: []string{"a"}, Target: "a", Replacement: "$1$1$1$1$1$1"}, double))
+	assert.Equal(t, errTooLarge, apply(long, commonplan.Rule{Source: []string{"a"}, Target: "a", Replacement: "$1$1$1$1$1$1"}))
+	assert.Equal(t, errTooLarge, apply(long, commonplan.Rule{Source: []string{"a"}, Target: "b", Replacement: "$1$1$1$1$1"}))
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/util/sets"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
@@ -29,7 +30,7 @@ const (
 )
 
 const (
-	// saveInterval paces the storing of pods.
+	// saveInterval paces the storing of pods, and what was put off.
 	saveInterval = time.Second
 	// forgetInterval is how often deleted pods are looked at, and how long they are kept at least.
 	forgetInterval = 30 * time.Second
@@ -68,6 +69,11 @@ type Shipper struct {
 	jobs      map[tail.Key]*job
 	events    map[tail.Key]*eventSource
 	names     kubemeta.NameCache
+	// leaving are instances whose clients have yet to be removed.
+	leaving sets.Set[string]
+	// allowances are by team. behind is set while some pod waits for one.
+	allowances map[string]*allowance
+	behind     bool
 	// failures say which parts of the Config could not be started.
 	failures []string
 }
@@ -77,7 +83,7 @@ func New(options Options) (*Shipper, error) {
 	if err := os.MkdirAll(options.StatePath, 0o700); err != nil {
 		return nil, err
 	}
-	s := &Shipper{options: options, stages: pipeline.NewMetrics(), names: kubemeta.NameCache{}}
+	s := &Shipper{options: options, stages: pipeline.NewMetrics(), names: kubemeta.NameCache{}, leaving: sets.Set[string]{}}
 	var err error
 	s.push, err = push.Open(filepath.Join(options.StatePath, "queues"),
 		push.Options{MaxBytes: options.MaxQueueBytes, Logger: options.Logger, Registerer: options.Registerer})
@@ -128,6 +134,7 @@ func (s *Shipper) Run(ctx context.Context) error {
 			s.retarget()
 			s.mu.Unlock()
 		case <-save.C:
+			s.catchUp()
 			if err := s.pods.Save(); err != nil {
 				s.options.Logger.Warn("Cannot store the pods; a restart will need the API server", "err", err)
 			}
@@ -135,6 +142,15 @@ func (s *Shipper) Run(ctx context.Context) error {
 			s.forgetPods()
 		}
 	}
+}
+
+func (s *Shipper) catchUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.behind {
+		s.retarget()
+	}
+	s.removeInstances()
 }
 
 func (s *Shipper) stop() {

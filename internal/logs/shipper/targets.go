@@ -33,12 +33,13 @@ type job struct {
 	writer   *push.Writer
 	rules    []rule
 	static   group
-	// byPod is for the pods that the job selects.
-	byPod map[*pods.Pod]group
+	// byPod has, by folder, the pods that the job selects.
+	byPod map[string]group
 }
 
 // group is the outcome of relabelling a pod's containers, or a job's static entries.
 type group struct {
+	pod     *pods.Pod
 	targets []*tail.Target
 	dropped []Dropped
 }
@@ -52,7 +53,7 @@ type Dropped struct {
 func (s *Shipper) newJob(key tail.Key, source *logsplan.Source) *job {
 	j := &job{
 		Source: source, shipper: s, instance: key.Instance, writer: s.push.NewWriter(),
-		running: source.Pipeline.Start(key.Instance, key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
+		running: source.Pipeline.Start(key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
 	}
 	for i, discovered := range source.Static {
 		name := fmt.Sprintf("static/%d", i)
@@ -89,46 +90,54 @@ func (j *job) team() string {
 	return path.Dir(j.Name)
 }
 
-// targets relabels only the pods that have changed.
-func (j *job) targets(known []*pods.Pod) []*tail.Target {
+// targets relabels only the pods that have changed. While its team has no steps left, it keeps the
+// targets that it had, and reports that it is behind.
+func (j *job) targets(known []*pods.Pod, team *allowance) (targets []*tail.Target, behind bool) {
 	before, targets := j.byPod, slices.Clone(j.static.targets)
-	j.byPod = make(map[*pods.Pod]group, len(before))
+	j.byPod = make(map[string]group, len(before))
 	for _, p := range known {
-		g, cached := before[p]
-		if !cached {
-			if !slices.ContainsFunc(j.Pods, p.Matches) {
-				continue
-			}
-			g = j.groupOf(p)
+		g := before[p.Folder]
+		switch {
+		case g.pod == p:
+		case !slices.ContainsFunc(j.Pods, p.Matches):
+			continue
+		case team.steps <= 0:
+			behind = true
+		default:
+			steps := podSteps
+			g = j.groupOf(p, &steps)
+			team.steps -= podSteps - steps
 		}
-		j.byPod[p], targets = g, append(targets, g.targets...)
+		j.byPod[p.Folder], targets = g, append(targets, g.targets...)
 	}
-	return targets
+	return targets, behind
 }
 
-func (j *job) groupOf(p *pods.Pod) (g group) {
+func (j *job) groupOf(p *pods.Pod, steps *int) group {
+	g := group{pod: p}
 	root := j.shipper.options.PodLogs
 	shared := kubemeta.LabelSet{}
 	shared.Set(kubemeta.Prefix+"namespace", p.Namespace)
 	shared.SetPod(p.Name, &p.Pod)
 	j.shipper.names.SetMetadata(shared, "pod", p.Labels, p.Annotations)
-	confinement, steps := j.confinement(p), podSteps
+	confinement := j.confinement(p)
 	for i := range p.Containers {
 		c := &p.Containers[i]
 		if j.PodPath {
 			shared.Set(logsplan.PathLabel, root+"/*"+p.UID+"/"+c.Name+"/*.log")
 		}
 		name, kept := p.Namespace+"/"+p.Name+"/"+c.Name, len(g.targets)
+		running := slices.Contains(p.Running, c.Name)
 		var cause error
 		// Each port gives a target. The tailer takes the first of those that name the same files.
 		for _, own := range c.Targets(p.IP) {
-			target, err := j.target(name, model.LabelSet(shared).Merge(own), &steps)
+			target, err := j.target(name, model.LabelSet(shared).Merge(own), steps)
 			if err != nil {
 				cause = err
 				continue
 			}
 			target.Path, target.Exclude = inFolder(target.Path, root, p), inFolder(target.Exclude, root, p)
-			target.Confine, target.Expected = confinement, p.Deleted.IsZero() && slices.Contains(p.Running, c.Name)
+			target.Confine, target.Expected, target.Ended = confinement, running && p.Deleted.IsZero(), !running && c.ID != ""
 			g.targets = append(g.targets, target)
 		}
 		if len(g.targets) == kept {

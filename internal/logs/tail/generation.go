@@ -1,6 +1,7 @@
 package tail
 
 import (
+	"bytes"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -28,6 +29,8 @@ type generation struct {
 	// rotated is when it was found to be live no longer; active, that or when it last grew.
 	rotated, active time.Time
 	deleted         time.Time
+	// copied is set if the last look found its content in another file too.
+	copied bool
 }
 
 // fileState changes with every write.
@@ -110,11 +113,36 @@ func (g *generation) load(buffer []byte, length int) (c chunk, intact bool, err 
 	return c, true, err
 }
 
-// seek reports whether the file reaches the offset.
-func (g *generation) seek(offset int64) bool {
-	seam := g.file.before(offset)
-	if seam != nil {
+// seek does nothing if the file is shorter.
+func (g *generation) seek(offset int64) {
+	if seam := g.file.before(offset); seam != nil {
 		g.Offset, g.Seam = offset, markOf(seam)
 	}
-	return seam != nil
+}
+
+// verify reports whether the open file still has what was read from it. It also extends the head, so
+// that a file which has grown since is known in its compressed form.
+func (g *generation) verify() bool {
+	if g.file.unpacked != nil {
+		return true
+	}
+	head := g.file.head()
+	if !g.Head.starts(head) {
+		return false
+	}
+	g.Head = markOf(head)
+	return g.Seam.starts(g.file.before(g.Offset))
+}
+
+// allowForCrash is for a stored generation whose file has the same inode and beginning. If it is shorter, or has
+// zeros where a line ended, the node went down before its end reached the disk. Nothing in it is new.
+func (g *generation) allowForCrash() {
+	if g.Head.Length < markBytes {
+		return
+	}
+	if g.Size < g.Offset {
+		g.seek(g.Size)
+	} else if seam := g.file.before(g.Offset); bytes.HasSuffix(seam, []byte{0}) {
+		g.Seam = markOf(seam)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"gleaner.dev/gleaner/internal/pipeline"
 )
 
 // rememberTime is how long the offsets of a log that is gone are kept, in case a job asks for its rotated files.
@@ -46,9 +48,9 @@ type target struct {
 	folders sets.Set[string]
 	stale   bool
 	err     error
-	// removed is set once the job no longer has it. Its logs are read until leaveBy at most.
-	removed bool
-	leaveBy time.Time
+	// pipeline is the job's as of when it last had the target, and removed is set once it no longer has.
+	pipeline *pipeline.Job
+	removed  bool
 }
 
 func (t *Tailer) jobFor(key Key) *job {
@@ -66,7 +68,7 @@ func (t *Tailer) configure(config Config, now time.Time) {
 	}
 	for key, j := range t.jobs {
 		if j.configured && !wanted.Has(key) {
-			j.retire(now)
+			j.retire()
 		}
 	}
 	t.early.configure(config.KnownPods, now)
@@ -92,25 +94,25 @@ func (j *job) configure(want Job, now time.Time) {
 		if found.Target != wanted {
 			found.Target, found.stale = wanted, true
 		}
-		j.targets[key] = found
+		j.targets[key], found.pipeline = found, j.Pipeline
 		delete(before, key)
 	}
-	j.remove(before, now)
+	remove(before)
 	for _, l := range j.logs {
 		// The target may now allow what it refused.
 		l.stale = l.stale || l.err != nil && l.target.stale
 	}
 }
 
-func (j *job) remove(targets map[targetKey]*target, now time.Time) {
+func remove(targets map[targetKey]*target) {
 	for _, gone := range targets {
-		gone.removed, gone.leaveBy = true, now.Add(finishTime)
+		gone.removed = true
 	}
 	clear(targets)
 }
 
-func (j *job) retire(now time.Time) {
-	j.remove(j.targets, now)
+func (j *job) retire() {
+	remove(j.targets)
 	j.Job, j.configured = Job{Key: j.Key, Team: j.Team}, false
 }
 
@@ -199,6 +201,11 @@ func (j *job) sync(now time.Time) {
 }
 
 func (j *job) forget(l *log) {
+	for _, g := range l.Generations {
+		if g.path = l.Path; g.unread() > 0 {
+			j.countLost(g)
+		}
+	}
 	delete(j.logs, l.Path)
 	j.tailer.offsets.changed = true
 }

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"gleaner.dev/gleaner/internal/pipeline"
 )
 
 const (
@@ -41,6 +39,12 @@ type log struct {
 	// busy is set while its turn has let go of the lock. Nothing else may then open or close its files.
 	busy bool
 
+	// merged is set once the path has turned out to be a rotated file of another log, which has taken over.
+	merged bool
+	// leaving is its target once that is known to be removed, and owed what was unread then and still is.
+	leaving *target
+	owed    int64
+
 	lastSeen time.Time
 }
 
@@ -51,21 +55,6 @@ func (l *log) labels() map[string]string {
 	maps.Copy(labels, l.target.Labels)
 	labels["filename"] = l.Path
 	return labels
-}
-
-// leave emits what the pipeline holds, and reports whether the log is still to be left after that. Its offsets
-// are kept, so that if it is wanted again it goes on where it was.
-func (l *log) leave(now time.Time) bool {
-	if target := l.target; l.run != nil && len(l.Held) > 0 {
-		l.stale = false
-		l.process(func(r *pipeline.Run) { r.Flush(now) })
-		if l.target != target || l.stale {
-			return false
-		}
-	}
-	l.closeFiles()
-	l.target, l.run, l.err, l.lastSeen = nil, nil, nil, now
-	return true
 }
 
 func (l *log) closeFiles() {
@@ -113,13 +102,14 @@ func (l *log) idleWhileParked() bool {
 
 // turn reads one chunk, and reports whether there is more to read at once.
 func (l *log) turn(now time.Time) (more bool) {
-	if l.target.removed && (l.run == nil || l.run.of != l.job.Pipeline) {
-		// Its labels were not made under the rules that now hold, if the job is there at all.
+	// A removed target's labels must have been made under the rules that now hold, if the job is there at all.
+	if l.merged || l.target.removed && l.target.pipeline != l.job.Pipeline {
 		return !l.leave(now)
 	}
 	if l.prepare(now) {
 		return true
 	}
+	l.noteRemoval(now)
 	caughtUp := false
 	switch {
 	case l.run.waiting(now):
@@ -130,31 +120,18 @@ func (l *log) turn(now time.Time) (more bool) {
 			l.resync(now)
 		}
 		more, caughtUp = l.advance(now)
-		l.parkIfCrowded()
 	}
-	switch {
-	case l.target.removed && (caughtUp || now.After(l.target.leaveBy)):
+	l.parkIfCrowded()
+	switch team := l.job.Team; {
+	case l.leaving == l.target && (caughtUp || l.owed <= 0 || l.err != nil):
 		return !l.leave(now)
-	case caughtUp && len(l.Generations) == 0 && l.err == nil:
-		l.end(now)
+	case team != "" && len(l.Held) > 0 && l.job.tailer.holding[team] > maxTeamHolding:
+		l.job.counts.EarlyFlushes++
+		l.flush(now)
 	case caughtUp:
-		// Only here, so that a backlog splits no block of lines.
-		if deadline := l.run.Deadline(); !deadline.IsZero() && !now.Before(deadline) {
-			l.process(func(r *pipeline.Run) { r.Tick(now) })
-		}
+		l.idle(now)
 	}
 	return more
-}
-
-// end is for a log with no file left to read. Its rotated files stay known for as long as they exist.
-func (l *log) end(now time.Time) {
-	if exists(l.Path) {
-		l.stale = true
-		return
-	}
-	if l.leave(now) && len(rotatedBeside(l.Real)) == 0 {
-		l.job.forget(l)
-	}
 }
 
 // advance reads from the oldest generation that has something new.

@@ -32,11 +32,6 @@ func (j *job) imports(now time.Time) bool {
 	return now.Sub(j.tailer.offsets.imports[j.PromtailPositions]) < importTime
 }
 
-// predates reports whether a file was rotated before the job's time began. A rename sets the change time.
-func (j *job) predates(f *file) bool {
-	return time.Unix(f.stat.Ctim.Unix()).Before(j.since)
-}
-
 // importOffset starts a log where Promtail stopped. That knew a file by its path alone, so the offset belongs
 // to the oldest generation that may have had the path then and in which a line ends there.
 func (s *survey) importOffset() {

@@ -89,6 +89,7 @@ func (l *log) pushLines(content []byte, now time.Time) (used int, result outcome
 	lines := splitter{rest: skipHole(content)}
 	if bytes.IndexByte(lines.rest, '\n') >= 0 || len(lines.rest) > MaxLineBytes {
 		l.process(func(r *pipeline.Run) { result = lines.pushTo(r, now) })
+		l.run.fed = now
 	}
 	l.run.pausedUntil = lines.pausedUntil
 	l.job.counts.Lines += lines.pushed
@@ -170,5 +171,6 @@ func (l *log) consume(g *generation, from chunk, used int) {
 	end := from.seen + used
 	g.Offset, g.Seam = g.Offset+int64(used), markOf(from.content[max(0, end-markBytes):end])
 	l.job.counts.Bytes += int64(used)
+	l.owed -= int64(used)
 	l.job.tailer.offsets.changed = true
 }

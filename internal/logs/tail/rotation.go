@@ -3,9 +3,6 @@ package tail
 import (
 	"bytes"
 	"cmp"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,49 +13,6 @@ import (
 // spareMarks is how many marks of rotated files that seem gone are kept, as a rename may hide one from a listing.
 const spareMarks = 8
 
-// rotatedName covers the kubelet's 0.log.20240102-030405, Docker's and logrotate's x.log.1, and x.log-20240102.
-var rotatedName = regexp.MustCompile(`^(.*?[^/])(?:\.(\d{1,4})|[.-](\d{4}[-_]?\d\d[-_]?\d\d[\d_T-]*))(\.gz)?$`)
-
-// rotatedFile is a name under which an earlier generation may lie.
-type rotatedFile struct {
-	path          string
-	number, stamp string
-	compressed    bool
-}
-
-// splitRotated returns the path that a rotated file once had, or "".
-func splitRotated(path string) (string, rotatedFile) {
-	if strings.HasSuffix(path, ".log") {
-		return "", rotatedFile{}
-	}
-	parts := rotatedName.FindStringSubmatch(path)
-	if parts == nil {
-		return "", rotatedFile{}
-	}
-	return parts[1], rotatedFile{path: path, number: parts[2], stamp: parts[3], compressed: parts[4] != ""}
-}
-
-// rotatedBeside lists the rotated files of a path, the oldest first, and a plain one before its compressed twin.
-func rotatedBeside(path string) []rotatedFile {
-	if path == "" {
-		return nil
-	}
-	folder, name := filepath.Split(path)
-	entries, _ := os.ReadDir(folder) // What cannot be listed cannot be read, and is counted if it was known.
-	var found []rotatedFile
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), name) {
-			if base, rotated := splitRotated(folder + entry.Name()); base == path {
-				found = append(found, rotated)
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b rotatedFile) int {
-		return cmp.Or(cmp.Compare(len(b.number), len(a.number)), cmp.Compare(b.number, a.number), cmp.Compare(a.stamp, b.stamp))
-	})
-	return found
-}
-
 // survey is one look at the files under a log's names.
 type survey struct {
 	*log
@@ -66,6 +20,7 @@ type survey struct {
 	// current is the generation that the path leads to, and head its first bytes.
 	current *generation
 	head    []byte
+	rotated []rotatedFile
 	// present are the marks in Done that rotated files still have.
 	present []mark
 	// ranks give the order of the generations that were found among the rotated files, from 1.
@@ -74,11 +29,18 @@ type survey struct {
 
 // resync brings the generations into line with the files on disk.
 func (l *log) resync(now time.Time) {
-	l.stale, l.parked = false, false
+	defer func() { l.stale, l.parked = false, false }()
+	if l.merged {
+		return
+	}
 	s := &survey{log: l, now: now, ranks: map[*generation]int{}}
 	l.takeEarlyFile()
+	l.takeRotatedLogs()
 	for _, g := range l.Generations {
-		g.extendHead()
+		// A log that waits for its queue reads nothing, and would not notice.
+		if g.copied = false; g.file != nil && !g.verify() && g.Live {
+			l.overwritten(g)
+		}
 	}
 	// The path comes first: a file that is rotated meanwhile is then seen twice, and not missed.
 	err := s.openPath()
@@ -88,17 +50,30 @@ func (l *log) resync(now time.Time) {
 	if l.setError(err); err != nil {
 		return
 	}
-	for _, rotated := range rotatedBeside(l.Real) {
+	s.rotated = rotatedBeside(l.Real)
+	for _, rotated := range s.rotated {
 		s.openRotated(rotated)
 	}
 	s.conclude()
 }
 
-// extendHead lets a file that has grown since it was last read be known in its compressed form.
-func (g *generation) extendHead() {
-	if g.file != nil && g.Head.Length < markBytes {
-		if head := g.file.head(); g.Head.starts(head) {
-			g.Head = markOf(head)
+// takeRotatedLogs is for a pattern such as app.log*, which found app.log.1 while there was no app.log.
+func (l *log) takeRotatedLogs() {
+	if !l.unseen {
+		return
+	}
+	for path, other := range l.job.logs {
+		if !strings.HasPrefix(path, l.Path) {
+			continue
+		}
+		if base, _ := splitRotated(path); base == l.Path {
+			for _, g := range other.Generations {
+				g.Live = false
+			}
+			l.Generations, l.Done = append(l.Generations, other.Generations...), append(l.Done, other.Done...)
+			if other.Generations, other.merged, other.stale = nil, true, true; other.target == nil {
+				l.job.forget(other)
+			}
 		}
 	}
 }
@@ -118,12 +93,10 @@ func (s *survey) openPath() error {
 		s.Generations = append(s.Generations, s.current)
 		return nil
 	}
-	// Only a stored generation has no path yet. If its file has the same beginning and yet is shorter,
-	// the node went down before the end reached the disk.
-	restored := s.current.path == ""
+	restored := s.current.path == "" // Only a stored generation has none yet.
 	s.current.reopen(f)
-	if restored && s.current.Head.Length == markBytes && s.current.Size < s.current.Offset {
-		s.current.seek(s.current.Size)
+	if restored {
+		s.current.allowForCrash()
 	}
 	return nil
 }
@@ -187,11 +160,12 @@ func (s *survey) openRotated(rotated rotatedFile) {
 	}
 	switch known = cmp.Or(known, s.findContent(head)); {
 	case known != nil:
+		known.copied = known.copied || known.file != nil && known.Inode != f.stat.Ino
 		known.reopen(f)
 		s.rank(known)
 	case bytes.HasPrefix(s.head, head):
 		f.close() // It is empty, or a copy of the live file that is being made.
-	case s.unseen && s.job.predates(f):
+	case s.unseen && s.rotatedAt(rotated, f).Before(s.job.since):
 		s.Done, s.present = append(s.Done, markOf(head)), append(s.present, markOf(head))
 		f.close()
 	default:

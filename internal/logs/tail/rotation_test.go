@@ -271,3 +271,67 @@ func FuzzSplitRotated(f *testing.F) {
 		}
 	})
 }
+
+func TestDoesNotResendAFileWhoseEndACrashFilledWithZeros(t *testing.T) {
+	n := newNode(t)
+	n.write("0.log", numbered(0, 200))
+	n.start()
+	n.expectOnly(numbered(0, 200))
+	require.NoError(t, os.Truncate(n.path("0.log"), int64(len(numbered(0, 190)))))
+	require.NoError(t, os.Truncate(n.path("0.log"), int64(len(numbered(0, 200)))))
+	n.write("0.log", "after\n")
+	n.start()
+	n.expectOnly(numbered(0, 200) + "after\n")
+}
+
+func TestKeepsTheOrderOfTwoCopiesMadeDuringAStall(t *testing.T) {
+	n := newNode(t)
+	n.start()
+	n.stall("app.log")
+	for i := range 2 {
+		n.write("app.log", numbered(200*i, 200*(i+1)))
+		if i > 0 {
+			n.rename("app.log.1", "app.log.2")
+		}
+		n.write("app.log.1", n.read("app.log"))
+		require.NoError(t, os.Truncate(n.path("app.log"), 0))
+		n.do(n.jobs[Key{Name: "job"}].logs[n.path("app.log")].resync)
+	}
+	n.write("app.log", "last\n")
+	n.full.Store(false)
+	n.expectOnly("stall\n" + numbered(0, 400) + "last\n")
+}
+
+func TestARotatedFileThatWasFoundFirstJoinsItsLog(t *testing.T) {
+	for _, restart := range []bool{false, true} {
+		t.Run(fmt.Sprint(restart), func(t *testing.T) {
+			n := newNode(t)
+			n.config.Jobs[0].Targets = []*Target{{Path: n.path("app.log*")}}
+			n.write("app.log.1", numbered(0, 200))
+			n.start()
+			n.expect(numbered(0, 200))
+			if restart {
+				n.stop()
+			}
+			n.write("app.log", numbered(200, 400))
+			if restart {
+				n.start()
+			}
+			n.expect(numbered(0, 400))
+			n.rename("app.log.1", "app.log.2")
+			n.rename("app.log", "app.log.1")
+			n.write("app.log", numbered(400, 410))
+			n.expectOnly(numbered(0, 410))
+		})
+	}
+}
+
+func TestAnswersWhileItSkipsAHugeHole(t *testing.T) {
+	n := newNode(t)
+	n.write("app.log", "")
+	require.NoError(t, os.Truncate(n.path("app.log"), 1<<40))
+	n.start()
+	n.await(func() bool { return n.counts().Bytes > 0 })
+	require.NoError(t, os.WriteFile(n.path("app.log"), []byte("after\n"), 0o644))
+	n.expectOnly("after\n")
+}

@@ -36,6 +36,8 @@ type Counts struct {
 	LostBytes int64 `json:"lostBytes"`
 	// Parkings counts the times that a log's files were closed for MaxOpenFiles.
 	Parkings int64 `json:"parkings"`
+	// EarlyFlushes counts the times that partial records and blocks were emitted for a tenant's cap on them.
+	EarlyFlushes int64 `json:"earlyFlushes"`
 	// Imports counts the offsets taken from Promtail.
 	Imports int64 `json:"imports"`
 }

@@ -24,7 +24,7 @@ const (
 	sliceTime = 5 * time.Millisecond
 	// commitInterval bounds what a crash makes us read again.
 	commitInterval = time.Second
-	// finishTime bounds the reading of a log that is no longer wanted, and of all logs at a stop.
+	// finishTime bounds the reading at a stop.
 	finishTime = 5 * time.Second
 )
 
@@ -73,7 +73,8 @@ type Job struct {
 	// Flush hands on what was emitted. If there is no room for more of the same, it returns a
 	// function that tells whether that is still so.
 	Flush func() (full func() bool)
-	// Team names the jobs that share a goroutine.
+	// Team names the jobs that share a goroutine. Those of a team with a name, which is a tenant, share a cap on
+	// what their pipelines hold too.
 	Team string
 	// SyncPeriod is the time between searches for files that no notification announced.
 	SyncPeriod time.Duration
@@ -93,6 +94,8 @@ type Target struct {
 	Confine *Confinement
 	// Expected is set for a container that is running, and so must have a file.
 	Expected bool
+	// Ended is set for one that has stopped, and so will not finish a partial record.
+	Ended bool
 }
 
 // Tailer reads the logs of a set of jobs.
@@ -104,7 +107,9 @@ type Tailer struct {
 	stopped bool
 	jobs    map[Key]*job
 	// teams are those that have something to do.
-	teams   map[string]*team
+	teams map[string]*team
+	// holding is the size of what each team's pipelines hold.
+	holding map[string]int
 	offsets *offsets
 	files   files
 	early   early
@@ -115,7 +120,7 @@ func New(options Options) (*Tailer, error) {
 	options.MaxOpenFiles = cmp.Or(options.MaxOpenFiles, DefaultMaxOpenFiles)
 	options.MaxHeldBytes = cmp.Or(options.MaxHeldBytes, DefaultMaxHeldBytes)
 	t := &Tailer{
-		options: options, jobs: map[Key]*job{}, teams: map[string]*team{},
+		options: options, jobs: map[Key]*job{}, teams: map[string]*team{}, holding: map[string]int{},
 		files: files{private: options.Private, limit: options.MaxOpenFiles},
 	}
 	t.early = early{tailer: t, held: map[string]*earlyFile{}}
@@ -129,6 +134,14 @@ func New(options Options) (*Tailer, error) {
 // Set puts a Config in force for every chunk of lines that is read from now on.
 func (t *Tailer) Set(config Config) {
 	t.do(func(now time.Time) { t.configure(config, now) })
+}
+
+// Reads reports whether lines of the instance may still be emitted. A job that is removed first emits what it holds.
+func (t *Tailer) Reads(instance string) (reads bool) {
+	t.do(func(time.Time) {
+		t.eachLog(func(l *log) { reads = reads || l.job.Instance == instance })
+	})
+	return reads
 }
 
 // do runs work under the lock, unless Run has returned.
@@ -174,6 +187,8 @@ func (t *Tailer) keepHouse(now time.Time) {
 	for _, j := range t.jobs {
 		j.keepHouse(now)
 	}
+	clear(t.holding)
+	t.eachLog(func(l *log) { t.holding[l.job.Team] += len(l.Held) })
 	t.scan(now)
 	t.boundHeldFiles(now)
 	t.notify.keepOnly(now, t.watchedFolders)

@@ -159,6 +159,22 @@ func TestImportsPromtailsPositions(t *testing.T) {
 	}
 }
 
+// With lines of one length, the offset fits the generation that the cutover's rotation has only just compressed.
+func TestImportsPastAGenerationCompressedSince(t *testing.T) {
+	n := newNode(t)
+	n.write("0.log", numbered(1000, 1200))
+	n.rename("0.log", "0.log.20240102-030000")
+	n.write("0.log", numbered(1200, 1300))
+	n.write("positions.yml", fmt.Sprintf("positions: {%s: '%d'}", n.path("0.log"), len(numbered(1200, 1300))))
+	n.write("0.log", numbered(1300, 1310))
+	n.compress("0.log.20240102-030000")
+	n.rename("0.log", "0.log.20240102-040000")
+	n.write("0.log", numbered(1310, 1320))
+	n.config.Jobs[0].PromtailPositions = n.path("positions.yml")
+	n.start()
+	n.expectOnly(numbered(1300, 1320))
+}
+
 func TestReadsAPodThatWasGoneBeforeItWasKnown(t *testing.T) {
 	n := newNode(t)
 	require.NoError(t, os.Mkdir(n.path("pods"), 0o755))
@@ -213,6 +229,29 @@ func TestBoundsDeletedFilesDuringAnOutage(t *testing.T) {
 	n.full.Store(false)
 	n.await(func() bool { return len(n.lines()) >= 104 })
 	assert.ElementsMatch(t, strings.Split("stall\nstall\nstall\n"+numbered(0, 100)+"small", "\n"), n.lines())
+}
+
+func TestFirstClosesADeletedFileThatHasACopy(t *testing.T) {
+	n := newNode(t)
+	n.options.MaxHeldBytes = int64(len(numbered(0, 350)))
+	n.start()
+	n.stall("packed.log")
+	n.stall("only.log")
+	n.write("packed.log", numbered(0, 100))
+	n.rotate("packed.log", 1)
+	n.compress(rotated("packed.log", 1))
+	n.write("only.log", numbered(100, 400))
+	n.remove("only.log")
+	n.await(func() bool {
+		n.do(func(now time.Time) {
+			n.noticeChanges(now)
+			n.jobs[Key{Name: "job"}].logs[n.path("packed.log")].resync(now)
+			n.boundHeldFiles(now.Add(time.Minute))
+		})
+		return n.Status().HeldBytes <= n.options.MaxHeldBytes
+	})
+	n.full.Store(false)
+	n.await(func() bool { return len(n.lines()) == 402 })
 }
 
 func TestReadsMoreFilesThanMayBeOpen(t *testing.T) {

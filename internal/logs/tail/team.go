@@ -1,11 +1,15 @@
 package tail
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
 	"gleaner.dev/gleaner/internal/pipeline"
 )
+
+// maxTeamHolding bounds the partial records and blocks of one tenant, which are stored with the offsets every second.
+const maxTeamHolding = 8 << 20
 
 // team is a goroutine, for as long as its jobs have something to read. One match of a regular expression can take
 // many seconds and cannot be interrupted, so tenants must not wait for each other's.
@@ -51,6 +55,10 @@ func (t *Tailer) work(name string, own *team) {
 		if j.queued, j.buffer = false, nil; len(j.ready) > 0 {
 			t.enqueueJob(j)
 		}
+		// A turn may have called no pipeline, as in a long run of zeros, and so never have let go.
+		t.mu.Unlock()
+		runtime.Gosched()
+		t.mu.Lock()
 	}
 	delete(t.teams, name)
 }
@@ -86,11 +94,14 @@ func (l *log) process(work func(*pipeline.Run)) {
 	work(l.run.Run)
 	full, held := l.run.flush(), l.run.Snapshot(l.run.spare[:0])
 	t.mu.Lock()
+	t.holding[l.job.Team] += len(held) - len(l.Held)
 	l.busy, l.run.spare, l.Held, t.offsets.changed = false, l.Held, held, true
 	if full != nil {
 		l.run.full = full
 	}
 }
+
+func (l *log) flush(now time.Time) { l.process(func(r *pipeline.Run) { r.Flush(now) }) }
 
 // run is a log's place in a pipeline. Only the log's turn touches it.
 type run struct {
@@ -104,6 +115,8 @@ type run struct {
 	// full, if set, tells whether the queue for its lines has no room. They then wait in the files.
 	full        func() bool
 	pausedUntil time.Time
+	// fed is when it was last given a line.
+	fed time.Time
 }
 
 func (r *run) waiting(now time.Time) bool {
@@ -123,7 +136,7 @@ func (l *log) prepare(now time.Time) (processed bool) {
 		}
 		return false
 	}
-	l.run = &run{Run: j.Pipeline.NewRun(l.labels(), j.Emit), of: j.Pipeline, labelled: target, flush: j.Flush}
+	l.run = &run{Run: j.Pipeline.NewRun(l.labels(), j.Emit), of: j.Pipeline, labelled: target, flush: j.Flush, fed: now}
 	if len(l.Held) == 0 {
 		return false
 	}
