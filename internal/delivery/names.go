@@ -25,6 +25,12 @@ func ValidTenant(id string) bool {
 	return tenantPattern.MatchString(id) && !slices.Contains(reservedTenants, id)
 }
 
+// LogTenantRule is ValidLogTenant in words.
+const LogTenantRule = "a tenant ID has at most 150 letters, digits and !-_.*'(): and is not one or two dots"
+
+// ValidLogTenant also takes VictoriaLogs's tenants, which are two numbers with a colon between them.
+func ValidLogTenant(id string) bool { return ValidTenant(strings.ReplaceAll(id, ":", "_")) }
+
 // Name ties queues on disk to a destination. Each field is a Hash.
 type Name struct {
 	Instance string

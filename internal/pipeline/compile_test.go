@@ -39,6 +39,7 @@ func TestFaultsNameTheirField(t *testing.T) {
 		`output: {}`:                                                  "[0].output.source: is required",
 		`pack: {labels: [_entry]}`:                                    "[0].pack.labels[0]: _entry is where the line goes",
 		`tenant: {label: a, value: b}`:                                "[0].tenant: must set exactly one",
+		`tenant: {value: "a b"}`:                                      "[0].tenant: is not a tenant ID",
 		`tenant: {value: "a\nb"}`:                                     "[0].tenant: is not a tenant ID",
 		`timestamp: {source: a}`:                                      "[0].timestamp.format: is required",
 		`timestamp: {source: a, format: Unix, location: Mars}`:        "[0].timestamp.location: ",

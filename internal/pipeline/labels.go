@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/delivery"
 )
 
 // labelRule joins an edit of the labels to an extracted key.
@@ -34,8 +35,8 @@ func (c *compiler) setter(at *field.Path, name, value string) *labelEdit {
 func (c *compiler) checkTenant(at *field.Path, tenant string) {
 	o := &c.options
 	switch {
-	case !isTenantID(tenant):
-		c.fail(at, "is not a tenant ID: use at most %d bytes and no control characters", maxTenantBytes)
+	case tenant != "" && !delivery.ValidLogTenant(tenant):
+		c.fail(at, "is not a tenant ID: %s", delivery.LogTenantRule)
 	case o.allowsTenant(tenant):
 	case len(o.Tenants) == 0:
 		c.fail(at, "an untrusted pipeline cannot choose a tenant: remove it, or have the namespace trusted")

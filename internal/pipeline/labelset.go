@@ -194,7 +194,7 @@ func (p *Pipeline) publicLabels(set *labelSet) []Label {
 func (j *Job) streamOf(set *labelSet) *Stream {
 	tenant, enforced := j.options.EnforcedLabels[TenantLabel]
 	if chosen, _ := set.get(TenantLabel); !enforced && chosen != "" {
-		if j.options.allowsTenant(chosen) && isTenantID(chosen) {
+		if j.options.allowsTenant(chosen) {
 			tenant = chosen
 		} else {
 			j.ranInto(limitTenant)

@@ -24,9 +24,8 @@ const (
 
 // Limits that a Run or a Job holds.
 const (
-	// maxLabelBytes and maxTenantBytes are what Loki takes by default.
+	// maxLabelBytes is what Loki takes by default.
 	maxLabelBytes  = 2048
-	maxTenantBytes = 150
 	maxInternBytes = 512 << 10
 	maxBlocks      = 64
 	maxHeldBytes   = 4 << 20

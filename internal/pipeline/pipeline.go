@@ -7,11 +7,7 @@
 // Whatever outlives a line clones them.
 package pipeline
 
-import (
-	"slices"
-
-	"golang.org/x/net/http/httpguts"
-)
+import "slices"
 
 // TenantLabel is the label that chooses a line's tenant.
 const TenantLabel = "__tenant_id__"
@@ -34,10 +30,6 @@ func (o *Options) allowsTenant(tenant string) bool {
 	return o.Trusted || o.AnyTenant || slices.Contains(o.Tenants, tenant)
 }
 
-func isTenantID(text string) bool {
-	return len(text) <= maxTenantBytes && httpguts.ValidHeaderFieldValue(text)
-}
-
 // Label is a name and its value.
 type Label struct{ Name, Value string }
 
@@ -45,7 +37,7 @@ type Label struct{ Name, Value string }
 type Stream struct {
 	// Labels are sorted and valid UTF-8. None is empty or starts with "__".
 	Labels []Label
-	// Tenant is empty unless TenantLabel chose one.
+	// Tenant is empty unless TenantLabel chose one. It may be invalid, which is for the sender to count.
 	Tenant string
 	// Cache is the caller's, for the stream's encoding. Only one Run ever sees a Stream.
 	Cache any

@@ -147,7 +147,7 @@ func TestStreams(t *testing.T) {
 		"tenant by value":       {stages: `tenant: {value: t}`, labels: podLabels, tenant: "t"},
 		"tenant by label":       {stages: `tenant: {label: namespace}`, labels: podLabels, tenant: "red"},
 		"tenant by key":         {stages: extract + `tenant: {source: a}, tenant: {source: b}`, line: `{"a":7}`, labels: podLabels, tenant: "7"},
-		"tenant that is no ID":  {stages: extract + `tenant: {source: a}`, line: `{"a":"x\ny"}`, labels: podLabels},
+		"tenant that is no ID":  {stages: extract + `tenant: {source: a}`, line: `{"a":"x\ny"}`, labels: podLabels, tenant: "x\ny"},
 		"structuredMetadata":    {stages: extract + `structuredMetadata: {id: a, b: "", pod: ""}`, line: "{\"a\":\"\xff\"}", labels: pairs{"namespace": "red"}, metadata: pairs{"id": "\ufffd", "pod": "web"}},
 		"metadata is set twice": {stages: `structuredMetadata: {a: pod}, structuredMetadata: {a: namespace}`, labels: pairs{}, metadata: pairs{"a": "red"}},
 	} {

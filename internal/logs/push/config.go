@@ -3,7 +3,6 @@ package push
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/prometheus/common/config"
-	"golang.org/x/net/http/httpguts"
 
 	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/dial"
@@ -38,7 +36,7 @@ type Instance struct {
 	DrainTimeout time.Duration
 }
 
-// Client is a store's push endpoint. Zero values mean Promtail's defaults.
+// Client is a store's push endpoint, as logsplan has checked it. Zero values mean Promtail's defaults.
 type Client struct {
 	URL *url.URL
 	// TenantID is for the streams that name none.
@@ -61,16 +59,6 @@ func (c Client) withDefaults() Client {
 	c.MinBackoff = cmp.Or(c.MinBackoff, 500*time.Millisecond)
 	c.MaxBackoff = cmp.Or(c.MaxBackoff, 5*time.Minute)
 	return c
-}
-
-func (c Client) check() error {
-	switch {
-	case min(c.BatchWait, c.Timeout, c.MinBackoff, c.MaxBackoff) < 0 || c.BatchSize < 0:
-		return errors.New("batchWait, batchSize, timeout and backoffConfig must not be negative")
-	case !httpguts.ValidHeaderFieldValue(c.TenantID):
-		return errors.New("tenantId must not hold control characters")
-	}
-	return delivery.CheckURL(c.URL)
 }
 
 // nameOf recognises a client by its address, or else by its account. Clients that differ in neither

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +17,7 @@ import (
 )
 
 var (
-	errInvalidTenant  = errors.New("a tenant ID has at most 150 letters, digits and !-_.*'(): and is not one or two dots")
+	errInvalidTenant  = errors.New(delivery.LogTenantRule)
 	errTooManyTenants = fmt.Errorf("a client has at most %d tenants at a time", delivery.MaxTenants)
 )
 
@@ -78,8 +77,7 @@ func (d *destination) admit(tenant string, lines int) *lane {
 	}
 	key := delivery.Hash(tenant)
 	switch {
-	// VictoriaLogs's tenants are two numbers with a colon between them.
-	case !delivery.ValidTenant(strings.ReplaceAll(tenant, ":", "_")):
+	case !delivery.ValidLogTenant(tenant):
 		d.client.Load().metrics.dropped.WithLabelValues("", reasonInvalidTenant).Add(float64(lines))
 		d.warn("Dropped lines whose tenant is invalid", errInvalidTenant)
 		return nil

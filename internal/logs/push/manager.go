@@ -82,8 +82,8 @@ func Open(dir string, opts Options) (*Manager, error) {
 	return m, nil
 }
 
-// Apply gives an instance its clients, and drains those that it no longer has. A client that is invalid
-// is left out, and one that cannot connect yet queues its lines. Both are named in the error.
+// Apply gives an instance its clients, and drains those that it no longer has. A client with no valid
+// URL is left out, and one that cannot connect yet queues its lines. Both are named in the error.
 func (m *Manager) Apply(instance Instance) error {
 	m.roster.Lock()
 	defer m.roster.Unlock()
@@ -93,7 +93,7 @@ func (m *Manager) Apply(instance Instance) error {
 	var errs []error
 	delete(m.refused, id)
 	for _, c := range instance.Clients {
-		if err := c.check(); err != nil {
+		if err := delivery.CheckURL(c.URL); err != nil {
 			errs = append(errs, fmt.Errorf("client %s: %w", delivery.DisplayURL(c.URL), err))
 			m.refused[id] = append(m.refused[id], Status{URL: delivery.DisplayURL(c.URL), LastError: err.Error()})
 			continue

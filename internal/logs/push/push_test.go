@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -255,13 +256,13 @@ func TestBadClientsFailAlone(t *testing.T) {
 	late.TenantID, late.HTTP.TLSConfig.CAFile = "late", r.dir+"/absent"
 	err := r.Apply(Instance{ID: instanceID, DrainTimeout: time.Millisecond, Clients: []Client{
 		{}, {URL: &url.URL{Scheme: "ftp", Host: "h", User: url.UserPassword("u", "hunter2")}},
-		{URL: store.URL, TenantID: "a\nb"}, {URL: store.URL, BatchWait: -1}, quick(store), late,
+		quick(store), late,
 	}})
-	for _, want := range []string{"url must start", "tenantId", "negative", "absent"} {
+	for _, want := range []string{"url must start", "absent"} {
 		require.ErrorContains(t, err, want)
 	}
 	require.NotContains(t, fmt.Sprint(err, r.Status(instanceID)), "hunter2")
-	require.Len(t, r.Status(instanceID), 6)
+	require.Len(t, r.Status(instanceID), 4)
 	r.write(r.stream("a", ""), "1")
 	store.Wait(1)
 }
@@ -284,10 +285,10 @@ func TestTenantsAreBounded(t *testing.T) {
 	store.Fail(http.StatusServiceUnavailable)
 	first := r.stream("a", "1:2")
 	r.write(first, "kept")
-	for _, tenant := range []string{"a|b", "..", "two", "three"} {
+	for _, tenant := range []string{"a|b", "..", "a\nb", strings.Repeat("a", 151), "two", "three"} {
 		r.write(r.stream("a", tenant), "line")
 	}
-	require.Equal(t, 2, r.dropped(reasonInvalidTenant))
+	require.Equal(t, 4, r.dropped(reasonInvalidTenant))
 	require.Equal(t, 1, r.dropped(reasonTooManyTenants))
 
 	store.Answer(nil)
