@@ -53,7 +53,7 @@ type Dropped struct {
 func (s *Shipper) newJob(key tail.Key, source *logsplan.Source) *job {
 	j := &job{
 		Source: source, shipper: s, instance: key.Instance, writer: s.push.NewWriter(),
-		running: source.Pipeline.Start(key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
+		running: source.Pipeline.Start(key.Instance, key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
 	}
 	for i, discovered := range source.Static {
 		name := fmt.Sprintf("static/%d", i)

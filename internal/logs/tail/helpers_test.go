@@ -69,7 +69,7 @@ func (n *node) job(name string, target *Target, stages ...v1alpha1.PipelineStage
 	compiled, err := pipeline.Compile(stages, nil, pipeline.Options{Trusted: true})
 	require.NoError(n, err)
 	// Tests must pass on notifications alone.
-	return Job{Key: Key{Name: name}, Pipeline: compiled.Start(name, pipeline.NewMetrics()), Emit: n.emit, Flush: n.flush, SyncPeriod: time.Hour, Targets: []*Target{target}}
+	return Job{Key: Key{Name: name}, Pipeline: compiled.Start("logs", name, pipeline.NewMetrics()), Emit: n.emit, Flush: n.flush, SyncPeriod: time.Hour, Targets: []*Target{target}}
 }
 
 func (n *node) emit(e *pipeline.Entry) {
