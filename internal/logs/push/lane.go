@@ -24,6 +24,8 @@ type lane struct {
 	queue       *queue.Queue
 	// trouble is nil unless the last attempt failed.
 	trouble atomic.Pointer[trouble]
+	// recovered is when a long trouble last ended, in Unix nanoseconds.
+	recovered atomic.Int64
 	// named is the tenant, once a line or a block has told it.
 	named atomic.Pointer[string]
 
@@ -45,11 +47,6 @@ type lane struct {
 	splits            *rate.Limiter
 }
 
-type trouble struct {
-	since time.Time
-	err   error
-}
-
 func (l *lane) client() *client { return l.destination.client.Load() }
 
 func (l *lane) isSide() bool { return strings.HasSuffix(l.key, sideSuffix) }
@@ -65,11 +62,6 @@ func (l *lane) drop(lines int, reason string) {
 func (l *lane) full() bool {
 	held, room := l.queue.Usage()
 	return held > shareOfRoom*room && (l.trouble.Load() != nil || held >= int64(l.client().BatchSize))
-}
-
-func (l *lane) down() bool {
-	t := l.trouble.Load()
-	return t != nil && time.Since(t.since) >= l.destination.manager.limits.patience
 }
 
 // trim keeps a queue that nothing waits for within its share, so that the cap takes nothing from others.

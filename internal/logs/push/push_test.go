@@ -358,6 +358,31 @@ func TestADeadClientIsLeftBehind(t *testing.T) {
 	require.True(t, slices.IsSorted(linesOf(dead, "a")))
 }
 
+func TestAClientThatSleepsThroughARecoveryLosesNothing(t *testing.T) {
+	t.Parallel()
+	early, late, r := logstest.NewReceiver(t), logstest.NewReceiver(t), openRig(t, t.TempDir(), 200_000)
+	r.limits.patience = 0
+	sleepy := quick(late)
+	sleepy.MinBackoff, sleepy.MaxBackoff, sleepy.BatchSize = time.Hour, time.Hour, 10_000
+	early.Fail(http.StatusServiceUnavailable)
+	late.Fail(http.StatusServiceUnavailable)
+	r.apply(sleepy, quick(early))
+	s := r.stream("a", "")
+	r.write(s, "first")
+	r.eventually(func() bool { return r.status().LastError != "" && r.Status(instanceID)[1].LastError != "" })
+	written := 1 + r.fillUp(s)
+	late.Answer(nil)
+	early.Answer(nil)
+	early.Wait(written)
+	for n := 0; n < 3000; n += 50 {
+		r.eventually(func() bool { return !s.Full() })
+		r.write(s, numbered(n, n+50)...)
+		early.Wait(written + n + 50)
+		require.Zero(t, r.dropped(""))
+	}
+	require.Len(t, late.Wait(written+3000), written+3000)
+}
+
 func TestAppendDoesNotAllocate(t *testing.T) {
 	store, r := logstest.NewReceiver(t), openRig(t, t.TempDir(), 0)
 	r.apply(quick(store))

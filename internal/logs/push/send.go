@@ -92,7 +92,7 @@ func (l *lane) send(ctx context.Context, r request, searching bool) (verdict, *d
 	var backoff delivery.Backoff
 	var throttledSince time.Time
 	for throttles := 0; ctx.Err() == nil; {
-		c := l.client()
+		c, began := l.client(), time.Now()
 		code, err := c.post(ctx, r.tenant, r.body)
 		status := delivery.StatusOf(err)
 		v := verdictOf(status)
@@ -118,12 +118,7 @@ func (l *lane) send(ctx context.Context, r request, searching bool) (verdict, *d
 		default:
 			throttles++
 		}
-		l.failed(err)
-		wait := backoff.Next(c.MinBackoff, c.MaxBackoff)
-		if status != nil {
-			wait = max(wait, status.RetryAfter)
-		}
-		if !c.Sleep(ctx, wait) {
+		if !l.backOff(ctx, c, backoff.Next(c.MinBackoff, c.MaxBackoff), began, err) {
 			backoff = 0
 		} else if throttles >= throttlesToSplit && l.mayExceedBurst(r, status, throttledSince) {
 			return v, status, nil
@@ -187,7 +182,7 @@ func (l *lane) accepted(lines, bytes int) {
 	c := l.client()
 	c.metrics.sent.Add(float64(lines))
 	c.metrics.sentBytes.Add(float64(bytes))
-	l.trouble.Store(nil)
+	l.answered()
 	if l.passes++; l.passes >= passesToGrow {
 		if l.sizeLimit, l.passes = 2*l.sizeLimit, 0; l.sizeLimit >= c.BatchSize {
 			l.sizeLimit = 0
@@ -198,19 +193,9 @@ func (l *lane) accepted(lines, bytes int) {
 func (l *lane) refuse(lines int, reason string, cause error) {
 	cause = l.explain(cause)
 	l.drop(lines, reason)
-	l.trouble.Store(nil)
+	l.answered()
 	l.client().refusal.Store(new(time.Now().UTC().Format(time.RFC3339) + " " + cause.Error()))
 	l.destination.warn("The store refused some lines, which are dropped", cause)
-}
-
-func (l *lane) failed(err error) {
-	now := &trouble{since: time.Now(), err: l.explain(err)}
-	if earlier := l.trouble.Load(); earlier != nil {
-		now.since = earlier.since
-	}
-	l.trouble.Store(now)
-	l.client().metrics.retries.WithLabelValues(l.tenantLabel()).Inc()
-	l.destination.warn("Cannot deliver, so lines wait in the queue", now.err)
 }
 
 // explain names the tenant, and lets go of an answer's long body.

@@ -2,6 +2,7 @@ package push
 
 import (
 	"slices"
+	"time"
 
 	"gleaner.dev/gleaner/internal/pipeline"
 )
@@ -69,8 +70,8 @@ func (s *Stream) full() bool {
 // leavesBehind reports whether the lane's store is down while another client's is well. To wait for
 // it would cost both of them the lines that are rotated away meanwhile.
 func (s *Stream) leavesBehind(l *lane) bool {
-	return len(s.routes) > 1 && l.down() && slices.ContainsFunc(s.routes, func(r route) bool {
-		return r.destination != l.destination && r.lane != nil && r.lane.trouble.Load() == nil
+	return slices.ContainsFunc(s.routes, func(r route) bool {
+		return r.destination != l.destination && r.lane != nil && r.lane.well() && l.staysDown(time.Unix(0, r.lane.recovered.Load()))
 	})
 }
 
