@@ -63,6 +63,9 @@ func (l *lane) add(r *route, entries []byte, lines int) {
 	m, c := l.destination.manager, l.client()
 	// Blocks are joined whole, so a request is fuller if several fit.
 	limit := min(c.BatchSize/4, maxBlockBytes)
+	if memory := l.destination.memory.limit.Load(); memory > 0 {
+		limit = min(limit, int(memory)/2/len(l.destination.lanes)) // Every lane may have a draft.
+	}
 	if l.draft != nil && l.draft.size+len(entries) > limit {
 		l.cut()
 	}

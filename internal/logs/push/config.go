@@ -21,8 +21,10 @@ const (
 	// maxBatchSize bounds memory. Loki's own default limit on a message is a quarter of it.
 	maxBatchSize = 16 << 20
 	// maxAnswerBytes has room for the list of refusals, which is how they are counted.
-	maxAnswerBytes      = 1 << 20
-	defaultDrainTimeout = 20 * time.Second
+	maxAnswerBytes = 1 << 20
+	// maxUntrustedAnswerBytes is less, as every lane may hold one.
+	maxUntrustedAnswerBytes = 16 << 10
+	defaultDrainTimeout     = 20 * time.Second
 )
 
 // Instance is the clients that share a source of lines.
@@ -30,7 +32,7 @@ type Instance struct {
 	// ID keeps the instance's queues apart from all others.
 	ID      string
 	Clients []Client
-	// Untrusted guards the clients' dials.
+	// Untrusted guards the clients' dials, and bounds their memory.
 	Untrusted bool
 	// DrainTimeout bounds how long a client goes on sending after its removal or Close. Zero means 20 s.
 	DrainTimeout time.Duration
@@ -109,5 +111,9 @@ func (c *client) post(ctx context.Context, tenant string, body []byte) (code int
 		return -1, err
 	}
 	defer response.Body.Close()
-	return response.StatusCode, delivery.Outcome(response, c.HTTP.ProxyURL.URL, maxAnswerBytes)
+	limit := int64(maxAnswerBytes)
+	if c.untrusted {
+		limit = maxUntrustedAnswerBytes
+	}
+	return response.StatusCode, delivery.Outcome(response, c.HTTP.ProxyURL.URL, limit)
 }

@@ -30,6 +30,7 @@ type destination struct {
 	stop     context.CancelFunc
 	running  sync.WaitGroup
 	warnings delivery.Throttle
+	memory   *allowance
 
 	// The manager's filling lock guards the rest.
 	name delivery.Name
@@ -38,8 +39,8 @@ type destination struct {
 	lanes map[string]*lane
 }
 
-func (m *Manager) startDestination(instanceID string, name delivery.Name, c *client) *destination {
-	d := &destination{manager: m, instance: instanceID, name: name, lanes: map[string]*lane{}}
+func (m *Manager) startDestination(instanceID string, name delivery.Name, c *client, memory int64) *destination {
+	d := &destination{manager: m, instance: instanceID, name: name, memory: newAllowance(memory), lanes: map[string]*lane{}}
 	d.ctx, d.stop = context.WithCancel(context.Background())
 	d.client.Store(c)
 	m.filling.Lock()
@@ -61,6 +62,9 @@ func (d *destination) lane(key string) *lane {
 		splits: rate.NewLimiter(lineSplitRate, lineSplitBurst), setAside: map[uint64]struct{}{},
 	}
 	l.held = l.queue.Unacked()
+	for _, block := range l.held {
+		d.memory.charge(block)
+	}
 	l.named.Store(new(""))
 	l.timer = time.AfterFunc(time.Hour, l.lockAndCut)
 	l.timer.Stop()

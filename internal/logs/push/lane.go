@@ -85,8 +85,7 @@ func (l *lane) run() {
 				return
 			}
 			for _, block := range blocks {
-				l.queue.Ack(block)
-				block.Recycle()
+				l.ack(block)
 			}
 		case errors.Is(err, queue.ErrClosed):
 			return
@@ -110,7 +109,7 @@ func (l *lane) gather() (blocks []*queue.Block, tenant string, err error) {
 		opened, owner, err := decodeMeta(block.Meta)
 		if err != nil {
 			l.dropDamaged(block.Items, err)
-			l.queue.Ack(block)
+			l.ack(block)
 			continue
 		}
 		size, _ := plainSize(block)
@@ -140,17 +139,27 @@ func (l *lane) next(ctx context.Context, topUp bool) (block *queue.Block, err er
 		block, l.held[0], l.held = l.held[0], nil, l.held[1:]
 		return block, nil
 	}
-	if block, err = l.queue.Next(ctx); block != nil || ctx.Err() == nil {
-		return block, err
+	memory := l.destination.memory
+	if topUp && memory.halfUsed() {
+		return nil, nil // To wait would keep others waiting.
+	}
+	if err = l.queue.WaitUnread(ctx); err != nil && ctx.Err() == nil {
+		return nil, err
 	}
 	if !topUp {
-		return nil, nil
+		return memory.first(ctx, l.queue)
 	}
-	if block, err = l.queue.Poll(); block != nil || err != nil {
+	if block, err = memory.further(l.queue); block != nil || err != nil {
 		return block, err
 	}
 	l.lockAndCut()
-	return l.queue.Poll()
+	return memory.further(l.queue)
+}
+
+func (l *lane) ack(block *queue.Block) {
+	l.destination.memory.release(block)
+	l.queue.Ack(block)
+	block.Recycle()
 }
 
 func (l *lane) dropDamaged(lines int, err error) {

@@ -41,6 +41,8 @@ type limits struct {
 	idle time.Duration
 	// patience is how long others wait for a store or a line that keeps failing.
 	patience time.Duration
+	// untrustedBytes is shared out among the clients of an untrusted instance.
+	untrustedBytes int64
 }
 
 // Manager runs the clients of all instances.
@@ -71,7 +73,7 @@ func Open(dir string, opts Options) (*Manager, error) {
 	}
 	m := &Manager{
 		store: store, logger: opts.Logger, metrics: newMetrics(opts.Registerer),
-		limits: limits{tenants: delivery.MaxTenants, idle: 5 * time.Minute, patience: time.Minute},
+		limits: limits{tenants: delivery.MaxTenants, idle: 5 * time.Minute, patience: time.Minute, untrustedBytes: untrustedBytes},
 		roster: delivery.NewRoster[*destination](store, opts.Logger), refused: map[string][]Status{},
 		destinations: map[string][]*destination{}, edition: 1, drafting: map[*lane]struct{}{},
 	}
@@ -100,14 +102,19 @@ func (m *Manager) Apply(instance Instance) error {
 		}
 		clients, names = append(clients, c.withDefaults()), append(names, nameOf(id, c, names))
 	}
+	var memory int64
+	if instance.Untrusted {
+		memory = max(m.limits.untrustedBytes/int64(max(len(clients), 1)), 1)
+	}
 	edited := false
 	build := func(i int) *client {
 		edited = true
 		return newClient(clients[i], instance.Untrusted, m.metrics.acquire(id, clients[i]))
 	}
 	destinations := m.roster.Apply(id, names, cmp.Or(instance.DrainTimeout, defaultDrainTimeout),
-		func(i int) *destination { return m.startDestination(id, names[i], build(i)) },
+		func(i int) *destination { return m.startDestination(id, names[i], build(i), memory) },
 		func(i int, d *destination) {
+			d.memory.setLimit(memory)
 			// A reload that leaves the client alone keeps its backoff and connections.
 			if old := d.client.Load(); old.draining || old.untrusted != instance.Untrusted || !reflect.DeepEqual(old.Client, clients[i]) {
 				m.filling.Lock()

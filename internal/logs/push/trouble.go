@@ -47,7 +47,8 @@ func (l *lane) answered() {
 	l.trouble.Store(nil)
 }
 
-func (l *lane) well() bool { return l.trouble.Load() == nil }
+// well is false of a lane that has not failed only because others leave it no memory to try with.
+func (l *lane) well() bool { return l.trouble.Load() == nil && !l.destination.memory.usedUp() }
 
 // staysDown reports whether the store has failed for long, and again since another's came back. A lane
 // that is asleep cannot know that, so it is woken to find out.
