@@ -118,7 +118,7 @@ func aTimedHandOverOutlastsEditsAndRestarts(w *world) {
 	c.requireOnlyProposed(1, 2)
 	restart := func(notice time.Duration) {
 		w.stopOperator()
-		w.options.Workload.HandOverNotice = 200 * time.Millisecond
+		w.options.Workload.HandOverNotice = notice
 		w.takeRequests()
 		w.start()
 	}
