@@ -2,6 +2,7 @@ package events
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,6 +31,8 @@ func newAPI(own *rest.Config, settings logsplan.Events) (api, error) {
 		if config, err = clientcmd.BuildConfigFromFlags("", path); err != nil {
 			return api{}, fmt.Errorf("kubeconfig_path: %s is not a usable kubeconfig file", path)
 		}
+	} else if own == nil {
+		return api{}, errors.New("there is no API server to ask")
 	} else {
 		config = rest.CopyConfig(own)
 	}

@@ -49,7 +49,11 @@ func atMost(version, limit string) bool {
 
 // statePath differs by cluster and instance, so that each gets all the Events.
 func (s *source) statePath() string {
-	return filepath.Join(s.StateDir, "events-"+delivery.Hash(fmt.Sprintf("%q %q %q", s.Name, s.Instance, s.Config.KubeconfigPath)))
+	cluster := s.Config.KubeconfigPath
+	if cluster == "" && s.REST != nil {
+		cluster = s.REST.Host
+	}
+	return filepath.Join(s.StateDir, "events-"+delivery.Hash(fmt.Sprintf("%q %q %q", s.Name, s.Instance, cluster)))
 }
 
 func (s *source) load() (p position, err error) {
