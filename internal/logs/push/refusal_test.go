@@ -112,6 +112,8 @@ func TestMistakesAndOutagesLoseNothing(t *testing.T) {
 			r.write(r.stream("a", ""), numbered(0, 10)...)
 			r.eventually(func() bool { return r.total("promtail_batch_retries_total", "") > 12 })
 			require.Equal(t, 10, r.total("gleaner_logs_pending_entries", ""))
+			require.Contains(t, r.status().LastError, fmt.Sprint("status ", status))
+			require.NotZero(t, r.status().WaitingSince)
 			store.Answer(nil)
 			r.settle()
 			require.Equal(t, numbered(0, 10), linesOf(store, "a"))
