@@ -21,7 +21,16 @@ const eventHandler = "eventhandler"
 
 const notRunYet = "is not run by this version of Gleaner, whose only integration is " + eventHandler
 
+// oldIntegrationFiles is where the Grafana Agent Operator mounted an Integration's secrets and configMaps.
+const oldIntegrationFiles = "/etc/grafana-agent/integrations/"
+
 var configPath = specPath.Child("config")
+
+// IsSupported is false for an Integration that this version does not run.
+func IsSupported(instance v1alpha1.Selectable) bool {
+	integration, is := instance.(*v1alpha1.Integration)
+	return !is || integration.Spec.Name == eventHandler
+}
 
 // integrationRules read Integrations. Each becomes one unit, which Connect makes a plan of.
 type integrationRules struct {
@@ -88,22 +97,18 @@ func (r *integrationRules) instance(read *reader, from v1alpha1.Selectable, with
 		return nil
 	}
 	if within.duplicateOf != "" {
-		read.fail(specPath.Child("type", "unique"), "Integration %s runs %s already, and one of the two is unique or they share an untrusted namespace: remove one",
+		read.fail(specPath.Child("type", "unique"), "Integration %s is an earlier %s, and one of the two is unique or they share an untrusted namespace: remove one",
 			within.duplicateOf, spec.Name)
 	}
-	read.volumes(spec.Volumes)
+	if len(spec.Volumes) > 0 {
+		read.needTrust(specPath.Child("volumes"), "mounts something in a pod of the agent's namespace")
+	} else if len(spec.VolumeMounts) > 0 {
+		read.needTrust(specPath.Child("volumeMounts"), "mounts something in a pod of the agent's namespace")
+	}
 	u := with.logsUnit()
 	u.Events = r.events(read, spec)
+	u.Volumes, u.VolumeMounts = spec.Volumes, spec.VolumeMounts
 	return u
-}
-
-// volumes keeps a tenant to scratch space, as every other kind is looked up in the agent's namespace or on its nodes.
-func (r *reader) volumes(volumes []corev1.Volume) {
-	for i, volume := range volumes {
-		if volume.EmptyDir = nil; volume.VolumeSource != (corev1.VolumeSource{}) {
-			r.needTrust(specPath.Child("volumes").Index(i), "mounts something of the node or of the agent's namespace")
-		}
-	}
 }
 
 func (r *integrationRules) events(read *reader, spec *v1alpha1.IntegrationSpec) *logsplan.Events {
@@ -118,6 +123,12 @@ func (r *integrationRules) events(read *reader, spec *v1alpha1.IntegrationSpec) 
 	}
 	if len(spec.Secrets)+len(spec.ConfigMaps) > 0 {
 		read.note(specPath, "has secrets or configMaps, which eventhandler does not mount: for a kubeconfig, use volumes")
+	}
+	if strings.HasPrefix(events.KubeconfigPath, oldIntegrationFiles) && len(spec.VolumeMounts) == 0 {
+		read.fail(configPath.Child("kubeconfig_path"), "names a file of spec.secrets or spec.configMaps, which are not mounted: use spec.volumes and spec.volumeMounts")
+	}
+	for _, name := range slices.Sorted(maps.Keys(events.Labels)) {
+		read.expandable(configPath.Child("extra_labels").Key(name), events.Labels[name])
 	}
 	if read.trust.trusted {
 		return &events
@@ -153,6 +164,11 @@ type Connection struct {
 	Trusted         bool
 	// CachePath is where the Grafana Agent kept its position.
 	CachePath string
+	// Volumes and VolumeMounts are those of the version that runs, which may be the last good one.
+	Volumes      []corev1.Volume
+	VolumeMounts []corev1.VolumeMount
+	// Awaits is the namespace of the LogsInstance, if that is why it cannot run.
+	Awaits string
 }
 
 // Connect makes the plan of one of the Result's Integrations. Logs holds the agent's units of logs,
@@ -168,14 +184,15 @@ func (r *Result) Connect(integration InstanceResult, logs Published) Connection 
 	}
 
 	at, wanted := configPath.Child("logs_instance"), own.Events.LogsInstance
+	namespace, _, _ := strings.Cut(wanted, "/")
 	instanceName := v1alpha1.LogsInstanceKind + "/" + wanted
 	instance, err := logsplan.Decode(logs.Unit(instanceName))
 	switch {
 	case err != nil:
-		return Connection{CachePath: own.Events.CachePath, Reason: "NoLogsInstance", Message: fmt.Sprintf(
+		return Connection{CachePath: own.Events.CachePath, Awaits: namespace, Reason: "NoLogsInstance", Message: fmt.Sprintf(
 			"%s: this agent does not run a LogsInstance %s: create it, have spec.logs.instanceSelector match it, or see its status", at, wanted)}
 	case isConfined(instance.InstanceID) && !strings.HasPrefix(wanted, own.Events.Namespace+"/"):
-		return Connection{CachePath: own.Events.CachePath, Reason: ReasonUntrustedInstance, Message: fmt.Sprintf(
+		return Connection{CachePath: own.Events.CachePath, Awaits: namespace, Reason: ReasonUntrustedInstance, Message: fmt.Sprintf(
 			"%s: LogsInstance %s is untrusted and has clients of its own, which may get only its own namespace's Events: set spec.config.namespace, or %s", at, wanted, trustRemedy)}
 	}
 	own.InstanceID, instance.Instance.PromtailPositions = instance.InstanceID, ""
@@ -183,5 +200,5 @@ func (r *Result) Connect(integration InstanceResult, logs Published) Connection 
 	for name, unit := range map[string]*logsplan.Unit{name: own, instanceName: instance, logsplan.SettingsUnit: {Trusted: true, Settings: &logsplan.Settings{}}} {
 		units[name], _ = json.Marshal(unit) // They were JSON a moment ago.
 	}
-	return Connection{Units: units, Trusted: own.Trusted, CachePath: own.Events.CachePath}
+	return Connection{Units: units, Trusted: own.Trusted, CachePath: own.Events.CachePath, Volumes: own.Volumes, VolumeMounts: own.VolumeMounts}
 }

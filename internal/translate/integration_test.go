@@ -68,24 +68,31 @@ func TestEventsGetOnlyTheirInstance(t *testing.T) {
 func TestWhatATenantsIntegrationCannotDo(t *testing.T) {
 	volume := func(source string) string { return eventsWith(teamEvents) + ", volumes: [{name: v, " + source + "}]" }
 	for spec, want := range map[string]string{
-		volume("hostPath: {path: /}"):                                 "spec.volumes[0]",
-		volume("emptyDir: {}, hostPath: {path: /}"):                   "spec.volumes[0]",
-		volume("persistentVolumeClaim: {claimName: c}"):               "spec.volumes[0]",
-		volume("secret: {secretName: s}"):                             "spec.volumes[0]",
-		volume("projected: {sources: [{secret: {name: s}}]}"):         "spec.volumes[0]",
-		eventsWith("logs_instance: team/primary"):                     "spec.config.namespace",
-		eventsWith("logs_instance: team/primary, namespace: other"):   "spec.config.namespace",
-		eventsWith("logs_instance: home/primary, namespace: team"):    "spec.config.logs_instance",
-		eventsWith(teamEvents + ", kubeconfig_path: /k"):              "spec.config.kubeconfig_path",
-		eventsWith(teamEvents + ", cache_path: /c"):                   "spec.config.cache_path",
-		eventsWith(teamEvents + ", extra_labels: {__tenant_id__: a}"): "spec.config.extra_labels",
+		volume("emptyDir: {}"): "spec.volumes:",
+		eventsWith(teamEvents) + ", volumeMounts: [{name: v, mountPath: /a}]": "spec.volumeMounts:",
+		eventsWith(teamEvents + `, extra_labels: {a: "${HOSTNAME}"}`):         "spec.config.extra_labels[a]",
+		volume("hostPath: {path: /}"):                                         "spec.volumes:",
+		volume("emptyDir: {}, hostPath: {path: /}"):                           "spec.volumes:",
+		volume("persistentVolumeClaim: {claimName: c}"):                       "spec.volumes:",
+		volume("secret: {secretName: s}"):                                     "spec.volumes:",
+		volume("projected: {sources: [{secret: {name: s}}]}"):                 "spec.volumes:",
+		eventsWith("logs_instance: team/primary"):                             "spec.config.namespace",
+		eventsWith("logs_instance: team/primary, namespace: other"):           "spec.config.namespace",
+		eventsWith("logs_instance: home/primary, namespace: team"):            "spec.config.logs_instance",
+		eventsWith(teamEvents + ", kubeconfig_path: /k"):                      "spec.config.kubeconfig_path",
+		eventsWith(teamEvents + ", cache_path: /c"):                           "spec.config.cache_path",
+		eventsWith(teamEvents + ", extra_labels: {__tenant_id__: a}"):         "spec.config.extra_labels",
 	} {
 		connection := connect(t, logsSetup{instanceIn: "team"}, integrationIn{"team", spec})[0]
 		assert.Equal(t, "Rejected", connection.Reason, spec)
 		assert.Contains(t, connection.Message, want)
 		assert.NotEqual(t, "Rejected", connect(t, logsSetup{instanceIn: "team", agent: "trustedNamespaces: [team]"}, integrationIn{"team", spec})[0].Reason, spec)
 	}
-	assert.NotNil(t, connect(t, logsSetup{instanceIn: "team"}, integrationIn{"team", volume("emptyDir: {}")})[0].Units)
+}
+
+func TestAKubeconfigThatIsNotMountedIsRejected(t *testing.T) {
+	spec := eventsWith("logs_instance: home/primary, kubeconfig_path: /etc/grafana-agent/integrations/secrets/home/s/k") + ", secrets: [{name: s, key: k}]"
+	assert.Contains(t, connect(t, logsSetup{}, integrationIn{"home", spec})[0].Message, "spec.config.kubeconfig_path: names a file of spec.secrets")
 }
 
 func TestUnique(t *testing.T) {

@@ -197,10 +197,7 @@ func (r *logRules) parts(of v1alpha1.Selectable, _ scope) []instancePart {
 			return nil
 		}
 		text := read.secret(at, selector)
-		u.Additional = &logsplan.Additional{EnforcedLabels: r.enforcedLabels(read.namespace)}
-		if label := r.logs.EnforcedNamespaceLabel; label != "" {
-			read.note(at, fmt.Sprintf("get %s=%q on every stream, from enforcedNamespaceLabel", label, read.namespace))
-		}
+		u.Additional = &logsplan.Additional{}
 		if !read.sound() || read.unknown {
 			return u
 		}

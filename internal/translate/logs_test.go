@@ -219,3 +219,19 @@ func TestATenantsLinesKeepTheirLabelAndTenant(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, source.Confined, "a rule can compute the name __path__")
 }
+
+func TestATenantMaySpellOutTheDefaultPath(t *testing.T) {
+	o := newCluster(t).compileLogs(logsSetup{podLogsIn: "team", podLogs: `relabelings: [{targetLabel: __path__, separator: /,
+  sourceLabels: [__meta_kubernetes_pod_uid, __meta_kubernetes_pod_container_name], replacement: "/var/log/pods/*$1/*.log"}]`})
+	assert.Empty(t, o.faults)
+	assert.NotNil(t, o.job)
+}
+
+func TestVariablesThatAreNotExpandedAreNoted(t *testing.T) {
+	for field, podLogs := range map[string]string{
+		"spec.pipelineStages[0]":          `pipelineStages: [{staticLabels: {node: "${HOSTNAME}"}}]`,
+		"spec.relabelings[0].replacement": `relabelings: [{targetLabel: node, replacement: "${HOSTNAME}"}]`,
+	} {
+		assert.Contains(t, fmt.Sprint(newCluster(t).compileLogs(logsSetup{podLogsIn: "team", podLogs: podLogs}).Notes), field+" names a variable")
+	}
+}

@@ -1,7 +1,9 @@
 package translate
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/prometheus/common/model"
 
@@ -52,6 +54,10 @@ func (r *logRules) podLogs(read *reader, name string, spec *v1alpha1.PodLogsSpec
 	job.Rules = slices.Concat(containerLabels, read.copyLabels(specPath.Child("podTargetLabels"), "pod", spec.PodTargetLabels),
 		jobRules(setLabel(model.JobLabel, name), "pod", spec.JobLabel), own)
 
+	for i := range job.Stages {
+		text, _ := json.Marshal(job.Stages[i]) // It was JSON a moment ago.
+		read.noteSetVariable(specPath.Child("pipelineStages").Index(i), string(text))
+	}
 	stages, err := pipeline.Compile(job.Stages, specPath.Child("pipelineStages"), job.Options)
 	if err != nil {
 		read.errs = append(read.errs, err)
@@ -71,7 +77,10 @@ func (r *reader) confineRules(rules []commonplan.Rule, options pipeline.Options)
 		at := specPath.Child("relabelings").Index(i).Child("targetLabel")
 		switch rule.Target {
 		case logsplan.PathLabel:
-			r.needTrust(at, "chooses the files to read, where a container's own are found without it")
+			// Many PodLogs spell out the default. The collector keeps the job to its pod's folder.
+			if !strings.HasPrefix(rule.Replacement, "/var/log/pods/") {
+				r.needTrust(at, "chooses the files to read, where a container's own are found without it")
+			}
 		case pipeline.TenantLabel:
 			if !options.AnyTenant && len(options.Tenants) == 0 {
 				r.needTrust(at, "chooses the store's tenant for other namespaces' logs")

@@ -38,6 +38,9 @@ func (r *reader) relabelings(at *field.Path, from []promv1.RelabelConfig) []comm
 			Modulus: uint64(r.count(at.Index(i).Child("modulus"), config.Modulus)),
 		}
 		r.notExpanded(at.Index(i).Child("regex"), config.Regex)
+		if !r.trust.trusted {
+			r.noteSetVariable(at.Index(i).Child("replacement"), rule.Replacement+" "+rule.Regex)
+		}
 		for _, name := range config.SourceLabels {
 			rule.Source = append(rule.Source, r.labelName(at.Index(i).Child("sourceLabels"), string(name)))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -32,11 +33,12 @@ type authority struct {
 }
 
 func (r authority) trust(namespace string) trust {
-	return trust{
-		trusted: namespace == r.agent.Namespace ||
-			slices.Contains(r.agent.Spec.TrustedNamespaces, namespace) || slices.Contains(r.options.TrustedNamespaces, namespace),
-		filePaths: r.options.TenantFilePaths,
-	}
+	return trust{trusted: r.options.Trusts(r.agent, namespace), filePaths: r.options.TenantFilePaths}
+}
+
+// Trusts reports whether objects in a namespace are the administrator's to an agent, and not a tenant's.
+func (o Options) Trusts(agent *v1alpha1.GrafanaAgent, namespace string) bool {
+	return namespace == agent.Namespace || slices.Contains(agent.Spec.TrustedNamespaces, namespace) || slices.Contains(o.TrustedNamespaces, namespace)
 }
 
 // consent holds an agent to the namespaces that the cluster's administrator opened to it. Without
@@ -68,20 +70,20 @@ func scopeOf(unit *metricsplan.Unit) scope {
 	return s
 }
 
-const confinedSuffix = " (confined)"
-
 // instanceID tells a tenant's instance with destinations of its own from one without. Jobs and
 // queued samples belong to an ID, so none gathered under the wider rights can reach those
 // destinations, in whatever order a collector learns of the change.
 func (r authority) instanceID(instance v1alpha1.Selectable, ownDestinations bool) string {
 	id := instance.GetNamespace() + "/" + instance.GetName()
 	if ownDestinations && !r.trust(instance.GetNamespace()).trusted {
-		id += confinedSuffix
+		id += commonplan.ConfinedSuffix
 	}
 	return id
 }
 
-func isConfined(instanceID string) bool { return strings.HasSuffix(instanceID, confinedSuffix) }
+func isConfined(instanceID string) bool {
+	return strings.HasSuffix(instanceID, commonplan.ConfinedSuffix)
+}
 
 // destinationsField is where an instance names destinations of its own.
 var destinationsField = map[hierarchy.Side]string{hierarchy.Metrics: "remoteWrite", hierarchy.Logs: "clients"}

@@ -79,6 +79,13 @@ func (r *reader) notExpanded(at *field.Path, texts ...string) {
 	}
 }
 
+// noteSetVariable is notExpanded for text in which ${name} has another meaning too.
+func (r *reader) noteSetVariable(at *field.Path, text string) {
+	if slices.ContainsFunc(commonplan.Variables(text), func(name string) bool { return r.variable(name).set && !strings.Contains(text, "<"+name+">") }) {
+		r.notExpanded(at, text)
+	}
+}
+
 // url checks an address as the collector will see it.
 func (r *reader) url(at *field.Path, text string) string {
 	r.expandable(at, text)

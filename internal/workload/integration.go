@@ -116,7 +116,7 @@ func (b *builder) keepBesideCache(run *program, cachePath string) bool {
 	lasts := func(v corev1.Volume) bool {
 		return v.Name == holder.Name && v.EmptyDir == nil && v.Ephemeral == nil && v.Secret == nil && v.ConfigMap == nil && v.Projected == nil
 	}
-	if holder.ReadOnly || !slices.ContainsFunc(slices.Concat(run.volumes, b.pod.Volumes), lasts) {
+	if !path.IsAbs(cachePath) || holder.ReadOnly || !slices.ContainsFunc(slices.Concat(run.volumes, b.pod.Volumes), lasts) {
 		return false
 	}
 	run.storagePath = folder

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -87,6 +88,9 @@ func (b *builder) logsProgram() program {
 			})
 		}
 	}
+	if i := slices.IndexFunc(b.pod.Volumes, func(v corev1.Volume) bool { return v.Name == "data" && v.EmptyDir != nil }); i >= 0 {
+		run.args = []string{fmt.Sprintf("--storage.max-bytes=%d", b.emptyDirBytes(b.pod.Volumes[i].EmptyDir))}
+	}
 	return run
 }
 
@@ -100,7 +104,10 @@ func (b *builder) openHostFiles(pod *corev1.PodSpec) {
 		}
 		asRoot(pod)
 	}
-	if own.SELinuxOptions == nil && (shared.SELinuxOptions == nil || !b.pod.own["securityContext"]) {
+	if (own.SELinuxOptions == nil || !b.pod.own["containers"]) && (shared.SELinuxOptions == nil || !b.pod.own["securityContext"]) {
+		if cmp.Or(own.SELinuxOptions, shared.SELinuxOptions) != nil {
+			b.note("the log collectors have the SELinux type %s, and not the options that are set for all pods: %s.securityContext can name others", hostFilesType, logsPodPath)
+		}
 		own.SELinuxOptions = &corev1.SELinuxOptions{Type: hostFilesType}
 	}
 }

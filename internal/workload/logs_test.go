@@ -59,6 +59,11 @@ func TestOnlyTheirOwnSettingsTakeLogCollectorsOffRoot(t *testing.T) {
 	}
 }
 
+func TestAnEmptyDirForDataCapsTheQueues(t *testing.T) {
+	logs := buildLogs(t, "logs: {pod: {volumes: [{name: data, emptyDir: {sizeLimit: 100M}}]}}")
+	assert.Contains(t, logs.DaemonSet.Spec.Template.Spec.Containers[0].Args, "--storage.max-bytes=80000000")
+}
+
 func TestASharedNodeSelectorIsPointedOut(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(buildLogs(t, `nodeSelector: {a: b}`).Notes), "set spec.logs.pod.nodeSelector to {}")
 	assert.Empty(t, buildLogs(t, `nodeSelector: {a: b}, logs: {pod: {nodeSelector: {}}}`).Notes)

@@ -69,7 +69,7 @@ func TestEveryLineOutlastsRotationAnOutageAndSIGKILL(t *testing.T) {
 
 	repeats := m.requireEveryLine(stream, count, padding)
 	t.Logf("%d of %d lines came twice", repeats, count)
-	require.Less(t, repeats, count/4, "the restart read old files again")
+	require.Less(t, repeats, 3*rate, "a crash repeats about a second of lines")
 }
 
 func TestEveryKindOfContainerIsRead(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/delivery"
 	"gleaner.dev/gleaner/internal/logs/statefile"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/queue"
 )
 
@@ -53,7 +54,7 @@ func (s *source) statePath() string {
 	if cluster == "" && s.REST != nil {
 		cluster = s.REST.Host
 	}
-	return filepath.Join(s.StateDir, "events-"+delivery.Hash(fmt.Sprintf("%q %q %q", s.Name, s.Instance, cluster)))
+	return filepath.Join(s.StateDir, "events-"+delivery.Hash(fmt.Sprintf("%q %q %q", s.Name, commonplan.InstanceName(s.Instance), cluster)))
 }
 
 func (s *source) load() (p position, err error) {

@@ -117,6 +117,12 @@ func (a *assembler) build(encoded json.RawMessage) (*part, error) {
 		if !unit.Trusted && (unit.Events.KubeconfigPath != "" || unit.Events.CachePath != "") {
 			err = errors.New("only an object in a trusted namespace may set kubeconfig_path or cache_path")
 		}
+		if unit.Trusted {
+			unit.Events.Tenant = a.Env.Expand(unit.Events.Tenant)
+			for name, value := range unit.Events.Labels {
+				unit.Events.Labels[name] = a.Env.Expand(value)
+			}
+		}
 	default:
 		err = errors.New("the unit is empty")
 	}

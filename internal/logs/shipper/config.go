@@ -16,6 +16,7 @@ import (
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/logs/push"
 	"gleaner.dev/gleaner/internal/logs/tail"
+	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
 )
 
@@ -91,7 +92,7 @@ func (s *Shipper) removeInstances() {
 	for id := range s.leaving {
 		if _, kept := s.instances[id]; kept {
 			s.leaving.Delete(id)
-		} else if !s.tailer.Reads(id) {
+		} else if !s.tailer.Reads(commonplan.InstanceName(id)) {
 			s.push.Remove(id)
 			s.leaving.Delete(id)
 		}
@@ -122,14 +123,15 @@ func (s *Shipper) applyJobs(instances []Instance) (errs []error) {
 	s.jobs = map[tail.Key]*job{}
 	for _, instance := range instances {
 		for _, source := range s.instances[instance.ID].Jobs {
-			key := tail.Key{Instance: instance.ID, Name: source.Name}
+			// Offsets go by the name, and queues by the ID.
+			key := tail.Key{Instance: commonplan.InstanceName(instance.ID), Name: source.Name}
 			switch old := before[key]; {
 			case s.jobs[key] != nil:
 				errs = append(errs, fmt.Errorf("instance %s has two jobs named %q, and runs only the first: rename one", instance.ID, source.Name))
-			case old != nil && old.Source == source:
+			case old != nil && old.Source == source && old.instance == instance.ID:
 				s.jobs[key] = old
 			default:
-				s.jobs[key] = s.newJob(key, source)
+				s.jobs[key] = s.newJob(key, instance.ID, source)
 			}
 		}
 	}
@@ -170,7 +172,7 @@ func (s *Shipper) retarget() {
 	known, before, now := s.pods.Pods(), s.allowances, time.Now()
 	s.allowances, s.behind = map[string]*allowance{}, false
 	for key, j := range s.jobs {
-		instance, team := s.instances[key.Instance], j.team()
+		instance, team := s.instances[j.instance], j.team()
 		if s.allowances[team] == nil {
 			s.allowances[team] = before[team].renewed(now)
 		}

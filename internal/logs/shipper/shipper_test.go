@@ -62,7 +62,7 @@ func TestATenantsJobsShareOneAllowance(t *testing.T) {
 			{Source: []string{"__meta_kubernetes_pod_annotation_long"}, Regex: "y{600}", Target: "a"},
 		}}).Source(nil, false)
 		require.NoError(t, err)
-		return s.newJob(tail.Key{}, source)
+		return s.newJob(tail.Key{}, "", source)
 	}
 	now := time.Now()
 	team := (*allowance)(nil).renewed(now)
@@ -79,4 +79,21 @@ func TestATenantsJobsShareOneAllowance(t *testing.T) {
 	targets, behind = last.targets(known, team.renewed(now.Add(2*time.Second)))
 	assert.False(t, behind)
 	assert.Len(t, targets, 1)
+}
+
+func TestAChangeOfTrustKeepsTheOffsets(t *testing.T) {
+	path, s := filepath.Join(t.TempDir(), "app.log"), start(t)
+	file, err := os.Create(path)
+	require.NoError(t, err)
+	defer file.Close()
+	for _, id := range []string{"team/own" + commonplan.ConfinedSuffix, "team/own"} {
+		store := logstest.NewReceiver(t)
+		jobs, err := (&logsplan.Additional{YAML: fmt.Sprintf(`[{job_name: a, static_configs: [{labels: {__path__: %q}}]}]`, path)}).Sources(nil, true)
+		require.NoError(t, err)
+		require.NoError(t, s.Apply(Config{Instances: []Instance{{ID: id, Clients: []logsplan.Endpoint{{URL: store.URL}}, Jobs: jobs}}}))
+		require.Len(t, s.Page().Jobs, 1) // Which also waits for the tailer to have the change.
+		_, err = fmt.Fprintln(file, id)
+		require.NoError(t, err)
+		assert.Equal(t, []string{id}, logstest.Lines(store.Wait(1)))
+	}
 }

@@ -50,9 +50,9 @@ type Dropped struct {
 	Cause string `json:"cause"`
 }
 
-func (s *Shipper) newJob(key tail.Key, source *logsplan.Source) *job {
+func (s *Shipper) newJob(key tail.Key, instanceID string, source *logsplan.Source) *job {
 	j := &job{
-		Source: source, shipper: s, instance: key.Instance, writer: s.push.NewWriter(),
+		Source: source, shipper: s, instance: instanceID, writer: s.push.NewWriter(),
 		running: source.Pipeline.Start(key.Instance, key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
 	}
 	for i, discovered := range source.Static {

@@ -16,8 +16,6 @@ import (
 // Additional is a user's own list of Promtail scrape configurations, as they wrote it.
 type Additional struct {
 	YAML string `json:"yaml"`
-	// EnforcedLabels are set on every stream of its jobs.
-	EnforcedLabels map[string]string `json:"enforcedLabels,omitempty"`
 }
 
 // Sources returns the list's jobs, validated. Its errors hold no credentials.
@@ -30,7 +28,7 @@ func (a *Additional) Sources(env commonplan.Env, trusted bool) ([]*Source, error
 	if err := DecodeYAML(text, &configs); err != nil {
 		return nil, errors.New("must be a YAML list of Promtail scrape configurations: " + yamlhint.Redact(err, text) + yamlhint.For(text))
 	}
-	sources, err := Sources(configs, pipeline.Options{Trusted: true, EnforcedLabels: a.EnforcedLabels})
+	sources, err := Sources(configs, pipeline.Options{Trusted: true})
 	if err != nil {
 		return nil, errors.New(yamlhint.Redact(err, text))
 	}
