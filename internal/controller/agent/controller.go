@@ -95,7 +95,7 @@ func Add(ctx context.Context, mgr manager.Manager, options Options) error {
 		client:     client.WithFieldOwner(mgr.GetClient(), kube.FieldManager),
 		live:       mgr.GetAPIReader(),
 		reviewer:   &kube.Reviewer{Client: mgr.GetClient()},
-		monitors:   &monitorKinds{cache: mgr.GetCache(), mapper: mgr.GetRESTMapper()},
+		monitors:   &monitorKinds{cache: mgr.GetCache(), live: mgr.GetAPIReader(), mapper: mgr.GetRESTMapper(), namespaces: options.Namespaces},
 		namespaces: watchedNamespaces{mgr.GetCache()},
 	}
 	if options.UnderRoles {

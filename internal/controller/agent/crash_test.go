@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
-	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -42,64 +44,54 @@ func (w *world) startThrough(intercept func(next http.RoundTripper, r *http.Requ
 	w.server = direct
 }
 
-// change is something that takes the operator several writes.
-type change struct {
-	// prepare leaves the operator stopped and the change waiting for it. It may return a collector.
-	prepare func(*world) *collector
-	// done checks the end state, beyond what converged does.
-	done func(*world, *assert.CollectT)
-	// jobs is how many the plan has throughout, and writes the fewest that the change can take.
-	jobs, writes int
+var bucketName = regexp.MustCompile(`-(\d+)-of-(\d+)$`)
+
+// kindOfWrite tells writes apart by what they do. All buckets of a layout but its last are alike.
+func kindOfWrite(r *http.Request, status int) string {
+	path, size := r.URL.Path, r.ContentLength
+	if bucket := bucketName.FindStringSubmatch(path); bucket != nil {
+		if size = 0; bucket[1] != bucket[2] {
+			path = bucketName.ReplaceAllString(path, "-some-of-$2")
+		}
+	}
+	return fmt.Sprint(r.Method, " ", path, " ", size, " ", status)
 }
 
-// crashAtEveryWrite makes the change in one new world after another: with an operator that dies
-// after its first write, then after its second, until one gets through.
-func crashAtEveryWrite(parent *world, c change) {
-	t := parent.TB.(*testing.T)
-	last := 0
-	for crashed := true; crashed && !t.Failed(); {
-		last++
-		crashed = false
-		t.Run(fmt.Sprint("after write ", last), func(t *testing.T) { crashed = c.crashAfter(newWorld(t, parent.server), last) })
+// crashAtEveryWrite has a waiting change made by one operator after another. Each dies after the
+// first write of a kind that none before it made, until one gets through. Afterwards one runs on.
+func (w *world) crashAtEveryWrite(fewestCrashes int, done func(*assert.CollectT), afterCrash func()) {
+	var mu sync.Mutex
+	made := sets.New[string]()
+	for finished := false; !finished; {
+		var dead atomic.Bool
+		w.startThrough(func(next http.RoundTripper, r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodGet || r.URL.Query().Has("dryRun") || strings.HasSuffix(r.URL.Path, "accessreviews") {
+				return next.RoundTrip(r)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if dead.Load() {
+				return nil, errors.New("the operator is dead")
+			}
+			response, err := next.RoundTrip(r)
+			if err == nil && !made.Has(kindOfWrite(r, response.StatusCode)) {
+				made.Insert(kindOfWrite(r, response.StatusCode))
+				dead.Store(true)
+			}
+			return response, err
+		})
+		w.eventually(func(t *assert.CollectT) {
+			if finished = !dead.Load(); finished {
+				done(t) // First, or the state before the change could pass for converged.
+				w.converged(t)
+			}
+		})
+		w.stopOperator()
+		afterCrash()
+		require.Less(w, len(made), 3*fewestCrashes+10, "no end to the writes: %q", sets.List(made))
 	}
-	require.GreaterOrEqual(t, last, c.writes)
-}
-
-func (c change) crashAfter(w *world, last int) (crashed bool) {
-	follower := c.prepare(w)
-	done := func(t *assert.CollectT) {
-		c.done(w, t) // First, or the state before the change could pass for converged.
-		w.converged(t)
-	}
-
-	var begun, ended atomic.Int64
-	w.startThrough(func(next http.RoundTripper, r *http.Request) (*http.Response, error) {
-		if r.Method == http.MethodGet || r.URL.Query().Has("dryRun") || strings.HasSuffix(r.URL.Path, "accessreviews") {
-			return next.RoundTrip(r)
-		}
-		if begun.Add(1) > int64(last) {
-			return nil, errors.New("the operator is dead")
-		}
-		defer ended.Add(1)
-		return next.RoundTrip(r)
-	})
-	w.eventually(func(t *assert.CollectT) {
-		if crashed = ended.Load() == int64(last); !crashed {
-			done(t)
-		}
-	})
-	w.stopOperator()
-
-	// A pod could start as soon as there is a key, and must then have that key for good.
-	if key := (types.NamespacedName{Namespace: w.home, Name: "main-plan-key"}); follower == nil && w.client.Get(w.Context(), key, &corev1.Secret{}) == nil {
-		follower = w.strictCollector()
-	}
-	w.start().eventually(done)
-	if follower == nil {
-		follower = w.strictCollector()
-	}
-	follower.requireNothingLost(c.jobs)
-	return crashed
+	require.GreaterOrEqual(w, len(made), fewestCrashes, "%q", sets.List(made))
+	w.start().eventually(w.converged)
 }
 
 // strictCollector's fewest starts counting at once.
@@ -165,57 +157,48 @@ func (w *world) installed(manifests ...string) *collector {
 }
 
 func crashDuringInstall(w *world) {
-	crashAtEveryWrite(w, change{
-		jobs: 2, writes: 12,
-		prepare: func(w *world) *collector {
-			w.apply(grant("HOME"), agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""), monitorWith("HOME", "other", ""))
-			return nil
-		},
-		done: func(*world, *assert.CollectT) {},
+	w.apply(grant("HOME"), agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""), monitorWith("HOME", "other", ""))
+	var c *collector
+	w.crashAtEveryWrite(10, func(*assert.CollectT) {}, func() {
+		// A pod could start as soon as there is a key, and must then have that key for good.
+		if key := (types.NamespacedName{Namespace: w.home, Name: "main-plan-key"}); c == nil && w.client.Get(w.Context(), key, &corev1.Secret{}) == nil {
+			c = w.strictCollector()
+		}
 	})
+	c.requireNothingLost(2)
 }
 
 func crashWhilePlanGrows(w *world) {
 	const sharing = 8
-	crashAtEveryWrite(w, change{
-		jobs: sharing + 2, writes: 15,
-		prepare: func(w *world) *collector {
-			manifests := []string{agentWith("", ""), secretWith("login", "user: u, password: p"), monitorWith("HOME", "app", "")}
-			for i := range sharing {
-				manifests = append(manifests, monitorWith("HOME", fmt.Sprint("large-", i), basicAuth))
-			}
-			c := w.installed(manifests...)
-			// Only the plan now has this monitor's last good version, which must move with the rest.
-			w.apply(monitorWith("HOME", "app", "relabelings: [{regex: '('}]"))
-			// Each monitor's unit holds its own copy of the password.
-			w.apply(secretWith("login", "user: u, password: "+strings.Repeat("x", 280_000)))
-			return c
-		},
-		done: func(w *world, t *assert.CollectT) {
-			var role rbacv1.Role
-			w.get(t, "main-plan", &role)
-			assert.Contains(t, role.Rules[0].ResourceNames, "main-plan-8-of-8")
-		},
-	})
+	manifests := []string{agentWith("", ""), secretWith("login", "user: u, password: p"), monitorWith("HOME", "app", "")}
+	for i := range sharing {
+		manifests = append(manifests, monitorWith("HOME", fmt.Sprint("large-", i), basicAuth))
+	}
+	c := w.installed(manifests...)
+	// Only the plan now has this monitor's last good version, which must move with the rest.
+	w.apply(monitorWith("HOME", "app", "relabelings: [{regex: '('}]"))
+	// Each monitor's unit holds its own copy of the password.
+	w.apply(secretWith("login", "user: u, password: "+strings.Repeat("x", 280_000)))
+	w.crashAtEveryWrite(7, func(t *assert.CollectT) {
+		var role rbacv1.Role
+		w.get(t, "main-plan", &role)
+		assert.Contains(t, role.Rules[0].ResourceNames, "main-plan-8-of-8")
+	}, func() {})
+	c.requireNothingLost(sharing + 2)
 }
 
 func crashDuringReplacement(w *world) {
 	withClaim := func(mode string) string {
 		return agentWith("", "storage: {volumeClaimTemplate: {spec: {accessModes: ["+mode+"], resources: {requests: {storage: 1Gi}}}}}")
 	}
-	crashAtEveryWrite(w, change{
-		jobs: 1, writes: 3,
-		prepare: func(w *world) *collector {
-			c := w.installed(withClaim("ReadWriteOnce"))
-			w.apply(withClaim("ReadWriteOncePod"))
-			return c
-		},
-		done: func(w *world, t *assert.CollectT) {
-			var set appsv1.StatefulSet
-			w.get(t, "main", &set)
-			assert.Contains(t, set.Spec.VolumeClaimTemplates[0].Spec.AccessModes, corev1.ReadWriteOncePod)
-		},
-	})
+	c := w.installed(withClaim("ReadWriteOnce"))
+	w.apply(withClaim("ReadWriteOncePod"))
+	w.crashAtEveryWrite(3, func(t *assert.CollectT) {
+		var set appsv1.StatefulSet
+		w.get(t, "main", &set)
+		assert.Contains(t, set.Spec.VolumeClaimTemplates[0].Spec.AccessModes, corev1.ReadWriteOncePod)
+	}, func() {})
+	c.requireNothingLost(1)
 }
 
 func deletionsWithNoOperator(w *world) {

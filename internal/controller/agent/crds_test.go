@@ -55,11 +55,18 @@ func (w *world) awaitCreated(manifest string) {
 	})
 }
 
-// Alloy has a PodLogs CRD of the same name as ours, with only the version v1alpha2.
-func TestInstallBesideAlloysPodLogs(t *testing.T) {
+// TestCRDs has a server of its own, as its scenarios change the CRDs. Each leaves them as the next needs them.
+func TestCRDs(t *testing.T) {
 	t.Parallel()
-	server := testenv.Start(t, "deploy/crds/prometheus")
-	w := &world{TB: t, server: server, home: "default"}
+	server := testenv.Start(t)
+	installBesideAlloysPodLogs(&world{TB: t, server: server, home: "default"})
+	for _, scenario := range []func(*world){crdInstalledLater, serviceMonitorCRDChangesVersion, runsBesideAlloysPodLogs} {
+		require.True(t, t.Run(nameOf(scenario), func(t *testing.T) { scenario(newWorld(t, server)) }))
+	}
+}
+
+// Alloy has a PodLogs CRD of the same name as ours, with only the version v1alpha2.
+func installBesideAlloysPodLogs(w *world) {
 	w.mustRun("---\n"+crdWith("monitoring.grafana.com", "PodLogs", "podlogs", "{name: v1alpha2, served: true, storage: true, "+anySchema+"}"), "kubectl create --filename -")
 	w.awaitCreated(`{apiVersion: monitoring.grafana.com/v1alpha2, kind: PodLogs, metadata: {name: alloys}, spec: {selector: {}}}`)
 	theirs := func() string {
@@ -75,14 +82,16 @@ func TestInstallBesideAlloysPodLogs(t *testing.T) {
 		{"kubectl apply --server-side --force-conflicts --filename deploy/crds", inUse},
 	} {
 		output, err := w.tool("", attempt.commandLine)
-		require.Error(t, err, attempt.commandLine)
-		require.Contains(t, output, attempt.refusal)
+		require.Error(w, err, attempt.commandLine)
+		require.Contains(w, output, attempt.refusal)
 	}
 	w.mustRun("", "helm install gleaner deploy/chart --skip-crds")
-	require.Equal(t, before, theirs())
+	require.Equal(w, before, theirs())
+	w.mustRun("", "kubectl delete crd --ignore-not-found servicemonitors.monitoring.coreos.com")
+}
 
-	w = newWorld(t, server).start()
-	w.apply(grant("HOME"), agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""))
+func runsBesideAlloysPodLogs(w *world) {
+	w.start().apply(grant("HOME"), agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""))
 	w.runPods("main")
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
 	w.collector().awaitJobs(appJob)
@@ -93,10 +102,28 @@ func TestInstallBesideAlloysPodLogs(t *testing.T) {
 	})
 }
 
+// The late CRD is a loose one, as another chart's may be, and admits a monitor with a numeric port.
+func crdInstalledLater(w *world) {
+	w.start().apply(agentWith("", ""), instanceWith(""))
+	await(w, "primary", func(t *assert.CollectT, i *v1alpha1.MetricsInstance) {
+		assert.Contains(t, fmt.Sprint(i.Status.Notes), "no ServiceMonitor CRD")
+	})
+
+	w.apply(crdWith("monitoring.coreos.com", "ServiceMonitor", "servicemonitors", "{name: v1, served: true, storage: true, "+anySchema+"}"))
+	w.awaitCreated(monitorWith("HOME", "app", "fromTheFuture: true"))
+	w.awaitCreated(strings.Replace(monitorWith("HOME", "old", ""), "port: web", "port: 80", 1))
+
+	w.collector().awaitJobs(appJob)
+	w.awaitInstance(v1alpha1.ConditionAccepted, "Rejected", "/old", "port")
+	await(w, "primary", func(t *assert.CollectT, i *v1alpha1.MetricsInstance) {
+		require.Len(t, i.Status.Notes, 1)
+		assert.Contains(t, i.Status.Notes[0], "endpoints[0].fromTheFuture")
+	})
+	w.mustRun("", "kubectl delete crd servicemonitors.monitoring.coreos.com")
+}
+
 // Charts that each ship the ServiceMonitor CRD replace one another's, under a running operator.
-func TestServiceMonitorCRDChangesVersion(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, testenv.Start(t, "deploy/crds"))
+func serviceMonitorCRDChangesVersion(w *world) {
 	install := func(versions string) {
 		w.apply(crdWith("monitoring.coreos.com", "ServiceMonitor", "servicemonitors", versions))
 	}
@@ -141,7 +168,7 @@ func TestServiceMonitorCRDChangesVersion(t *testing.T) {
 	})
 	c.edit("/downgraded")
 	c.awaitJobs(appJob, otherJob, futureJob)
-	assert.EqualValues(t, len(*c.units.Load())-1, c.fewest.Load(), "no unit went missing on the way")
+	assert.EqualValues(w, len(*c.units.Load())-1, c.fewest.Load(), "no unit went missing on the way")
 
 	// Pruning the CRD deletes the monitors with it.
 	w.mustRun("", "kubectl delete crd servicemonitors.monitoring.coreos.com")

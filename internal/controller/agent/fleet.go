@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +27,8 @@ type fleet struct {
 	// These count pods.
 	wanted, present, updated, ready int32
 	observedGeneration              int64
+	// spare is how many pods may be missing, old or unready without the rest being in doubt.
+	spare int32
 	// refusal is why it cannot create a pod, if its own status tells.
 	refusal string
 }
@@ -40,6 +43,10 @@ func fleetOf(object client.Object) fleet {
 	case *appsv1.DaemonSet:
 		f.kind, f.selector, f.template = daemonSetKind, o.Spec.Selector, &o.Spec.Template
 		f.wanted, f.present, f.updated, f.ready = o.Status.DesiredNumberScheduled, o.Status.CurrentNumberScheduled, o.Status.UpdatedNumberScheduled, o.Status.NumberReady
+		if rolling := o.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+			spare, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(f.wanted), true) // The API server has checked it.
+			f.spare = int32(spare)
+		}
 		f.observedGeneration = o.Status.ObservedGeneration
 	case *appsv1.Deployment:
 		f.kind, f.selector, f.template = deploymentKind, o.Spec.Selector, &o.Spec.Template
@@ -61,6 +68,13 @@ func (f fleet) uniform() bool {
 
 func (f fleet) rolledOut(applied kube.Applied) bool {
 	return applied.SeenIn(f) && f.uniform() && f.ready == f.wanted
+}
+
+// mostlyRolledOut allows for a node that is down or joining. Some pod must be both up to date and
+// ready, or a rollout that is stuck at its first pod would pass.
+func (f fleet) mostlyRolledOut(applied kube.Applied) bool {
+	return f.spare > 0 && applied.SeenIn(f) && f.observedGeneration >= f.GetGeneration() &&
+		f.wanted-min(f.updated, f.ready) <= f.spare && f.updated+f.ready > f.present
 }
 
 // withSelectorOf returns a copy of fresh that keeps another's selector. That cannot change, and a

@@ -39,7 +39,7 @@ import (
 
 const (
 	patience = time.Minute
-	tick     = 20 * time.Millisecond
+	tick     = 50 * time.Millisecond
 )
 
 func init() { log.SetLogger(logr.Discard()) }

@@ -58,6 +58,10 @@ func (p *pass) available(ctx context.Context, workloads map[string]kube.Applied,
 		if !f.rolledOut(workloads[name]) {
 			p.pollWhileUnavailable()
 			fault := p.faultOf(ctx, f)
+			if f.mostlyRolledOut(workloads[name]) {
+				p.noteStragglers(ctx, f, fault)
+				continue
+			}
 			if fault.Reason != reasonProgressing {
 				return fault
 			}
@@ -70,7 +74,7 @@ func (p *pass) available(ctx context.Context, workloads map[string]kube.Applied,
 	return kube.Summary(podsReady, waiting...)
 }
 
-var podsReady = kube.True(v1alpha1.ConditionAvailable, "PodsReady", "every pod is up to date and ready")
+var podsReady = kube.True(v1alpha1.ConditionAvailable, "PodsReady", "the pods are up to date and ready")
 
 // pollWhileUnavailable stands in for a watch on all of the cluster's Events, which some failures
 // show in alone. It slows down as the failure lasts.
@@ -107,7 +111,29 @@ func (p *pass) faultOf(ctx context.Context, f fleet) metav1.Condition {
 			return unavailable(conditionReason(event.Reason), "%s %s: %s", f.kind, f.GetName(), steadyPodName(f, event.Message))
 		}
 	}
-	return unavailable(reasonProgressing, "%s %s: of %d pods, %d are up to date and %d ready", f.kind, f.GetName(), f.wanted, f.updated, f.ready)
+	// Every instance repeats this, so it has no counts: each change would rewrite them all.
+	return unavailable(reasonProgressing, "%s %s: not all of its pods are up to date and ready", f.kind, f.GetName())
+}
+
+// noteStragglers names, in the agent's status alone, the few pods that are not held against it.
+func (p *pass) noteStragglers(ctx context.Context, f fleet, fault metav1.Condition) {
+	note := fmt.Sprintf("%s %s: of %d pods, %d are up to date and %d ready", f.kind, f.GetName(), f.wanted, f.updated, f.ready)
+	var unready []string
+	pods := p.podsOf(ctx, f)
+	for i := range pods {
+		if !slices.ContainsFunc(pods[i].Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		}) {
+			unready = append(unready, pods[i].Name+" on "+cmp.Or(pods[i].Spec.NodeName, "no node"))
+		}
+	}
+	if len(unready) > 0 {
+		note += "; not ready are: " + strings.Join(kube.FirstLines(unready, maxNodesNamed), ", ")
+	}
+	if fault.Reason != reasonProgressing {
+		note += "; " + fault.Message
+	}
+	p.notes = append(slices.Clip(p.notes), note)
 }
 
 var generatedPodName = regexp.MustCompile(`(pods "[^"]+-)[a-z0-9]{5}"`)

@@ -128,8 +128,8 @@ func (r *reconciler) forget(ctx context.Context, agent types.NamespacedName) err
 	for _, side := range hierarchy.Sides {
 		errs = append(errs, r.amendReports(ctx, side.NewInstanceList(), agent, nil, nil))
 	}
-	for _, kind := range hierarchy.MonitorKinds {
-		if kind.HasStatus() && r.monitors.has(kind) {
+	for _, kind := range r.monitors.readable(hierarchy.MonitorKinds) {
+		if kind.HasStatus() {
 			errs = append(errs, r.amendReports(ctx, kind.NewList(), agent, nil, nil))
 		}
 	}

@@ -78,23 +78,34 @@ func (i *integrationsRunner) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	connections := make([]translate.Connection, len(i.result.Instances))
+	for n, result := range i.result.Instances {
+		connections[n] = i.result.Connect(result, logs)
+	}
+	if err := i.succeedOldDeployment(ctx, connections); err != nil {
+		return err
+	}
 	i.outcomes, i.amendable = map[types.UID]*integrationOutcome{}, true
-	for _, result := range i.result.Instances {
-		outcome, err := i.runOne(ctx, result, i.result.Connect(result, logs))
+	for n, result := range i.result.Instances {
+		outcome, err := i.runOne(ctx, result, connections[n])
 		if errors.Is(err, kube.ErrRival) {
 			return err
 		}
 		i.outcomes[result.Instance.GetUID()] = outcome
 	}
-	return errors.Join(i.noteOldWorkloads(ctx), i.prune(ctx, func(string) bool { return true }))
+	return errors.Join(i.noteOldDaemonSet(ctx), i.prune(ctx, func(string) bool { return true }))
 }
 
 func (i *integrationsRunner) runOne(ctx context.Context, result translate.InstanceResult, connection translate.Connection) (*integrationOutcome, error) {
 	name := workload.IntegrationName(i.agent, result.Instance)
 	if connection.Units == nil {
 		i.plans[name] = plan.Empty(plan.NameFor(name), i.plans[name].Key())
+		message := fmt.Sprintf("Integration %s/%s does not run: %s", result.Instance.GetNamespace(), result.Instance.GetName(), connection.Message)
 		if connection.Reason != reasonRejected {
-			i.notes = append(slices.Clip(i.notes), fmt.Sprintf("Integration %s/%s does not run: %s", result.Instance.GetNamespace(), result.Instance.GetName(), connection.Message))
+			i.notes = append(slices.Clip(i.notes), message)
+		}
+		if i.trusts(result.Instance.GetNamespace()) && i.stalls(connection) {
+			i.stalled = append(i.stalled, kube.False(v1alpha1.ConditionReady, connection.Reason, message))
 		}
 		return &integrationOutcome{state: []metav1.Condition{kube.False(v1alpha1.ConditionReady, connection.Reason, connection.Message)}}, nil
 	}
@@ -107,12 +118,9 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 	err := i.writePlan(ctx, workload.IntegrationPlan(i.agent, i.workloadOptions, name), i.plans[name], next)
 	if err == nil {
 		i.plans[name] = next
-		// A rejected version gives no pod settings, so its last good one keeps the pod that it has.
-		if len(result.Rejected) == 0 {
-			err = i.applyIntegration(ctx, result.Instance.(*v1alpha1.Integration), connection, outcome)
-		}
+		err = i.applyIntegration(ctx, result, connection, outcome)
 	}
-	if err != nil || len(result.Rejected) > 0 {
+	if err != nil {
 		i.spare(name)
 	}
 	if err != nil && !isInvalidSpec(err) {
@@ -124,8 +132,27 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 	return outcome, err
 }
 
-func (i *integrationsRunner) applyIntegration(ctx context.Context, integration *v1alpha1.Integration, connection translate.Connection, into *integrationOutcome) error {
-	built, err := workload.BuildEventHandler(i.lastValid, i.workloadOptions, integration, connection.CachePath)
+// stalls reports whether Events go unsent for a cause that no tenant could have brought about, as
+// one could by deleting the LogsInstance that they are sent to.
+func (i *integrationsRunner) stalls(connection translate.Connection) bool {
+	if connection.Awaits == "" {
+		return connection.Reason == reasonProgressing
+	}
+	_, exists := i.objects.NamespaceLabels[connection.Awaits]
+	return !exists || i.trusts(connection.Awaits)
+}
+
+// build goes by the connection and not the spec, which may have been rejected.
+func (i *integrationsRunner) build(result translate.InstanceResult, connection translate.Connection) (*workload.Integration, error) {
+	running := &v1alpha1.Integration{
+		ObjectMeta: metav1.ObjectMeta{Namespace: result.Instance.GetNamespace(), Name: result.Instance.GetName()},
+		Spec:       v1alpha1.IntegrationSpec{Volumes: connection.Volumes, VolumeMounts: connection.VolumeMounts},
+	}
+	return workload.BuildEventHandler(i.lastValid, i.workloadOptions, running, connection.CachePath)
+}
+
+func (i *integrationsRunner) applyIntegration(ctx context.Context, result translate.InstanceResult, connection translate.Connection, into *integrationOutcome) error {
+	built, err := i.build(result, connection)
 	if err != nil {
 		return invalidSpec{err}
 	}
@@ -144,30 +171,6 @@ func (i *integrationsRunner) spare(name string) {
 			i.owned.wanted[id] = true
 		}
 	}
-}
-
-// noteOldWorkloads points out those of the Grafana Agent Operator.
-func (i *integrationsRunner) noteOldWorkloads(ctx context.Context) error {
-	for _, side := range []hierarchy.Side{hierarchy.Integrations, hierarchy.Logs} { // For their kinds of workload.
-		workloads, err := i.listWorkloads(ctx, side)
-		if err != nil {
-			return err
-		}
-		for _, object := range workloads {
-			if object.GetLabels()[workload.TypeLabel] != workload.IntegrationsType || i.owns(object) {
-				continue
-			}
-			note := fmt.Sprintf("%s %s is the Grafana Agent Operator's, and is left running as it was: if it runs an eventhandler, "+
-				"Events are sent twice, and its claim may be closed to the new pod, until you delete it", workloadKinds[side].kind, object.GetName())
-			i.notes = append(slices.Clip(i.notes), note)
-			for _, outcome := range i.outcomes {
-				if outcome.name != "" && outcome.trusted {
-					outcome.notes = append(outcome.notes, note)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 func (i *integrationsRunner) describe(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) metav1.Condition {

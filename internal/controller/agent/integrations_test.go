@@ -13,7 +13,9 @@ import (
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-func init() { register(eventsWaitForTheirInstance, aTenantsIntegrationFailsAlone) }
+func init() {
+	register(eventsWaitForTheirInstance, eventsSucceedTheOldDeployment, aTenantsIntegrationFailsAlone)
+}
 
 const (
 	withIntegrations = "integrations: {selector: {}, namespaceSelector: {}}"
@@ -41,14 +43,8 @@ func (w *world) runDeployment(namespace string) *appsv1.Deployment {
 }
 
 func eventsWaitForTheirInstance(w *world) {
-	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}")
+	events, exporter := eventsIn("HOME", "volumes: [{name: good, emptyDir: {}}], volumeMounts: [{name: good, mountPath: /good}]"), ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}")
 	w.apply(events, exporter, logsAgentWith(withIntegrations), grant("HOME"))
-	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
-	require.NoError(w, err)
-	old := &appsv1.Deployment{ObjectMeta: built.DaemonSet.ObjectMeta, Spec: appsv1.DeploymentSpec{Selector: built.DaemonSet.Spec.Selector, Template: built.DaemonSet.Spec.Template}}
-	old.Name = "main-integrations-deploy"
-	require.NoError(w, w.client.Create(w.Context(), old))
-
 	w.start().awaitReport(events, v1alpha1.ConditionReady, "NoLogsInstance")
 	w.awaitReport(exporter, v1alpha1.ConditionReady, "NotSupported")
 	w.apply(logsInstanceWith("bearerToken: first-token"), ours("LogsInstance", "HOME", "other", `clients: [{url: "http://o.invalid", bearerToken: other-token}]`))
@@ -56,7 +52,7 @@ func eventsWaitForTheirInstance(w *world) {
 	deployment := w.runDeployment("HOME")
 	w.awaitAgent(v1alpha1.ConditionReady, "MissingRBAC", "events in namespace")
 	w.apply(grantEvents)
-	assert.Contains(w, fmt.Sprint(w.awaitReport(events, v1alpha1.ConditionReady, "Collecting").Notes), "Deployment main-integrations-deploy is the Grafana Agent Operator's")
+	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
 	assert.EqualValues(w, 1, w.awaitAgent(v1alpha1.ConditionReady, "Collecting").Status.Integrations)
 	c := w.collectorOf(deployment.Name)
 	assert.NotContains(w, c.awaitText("first-token"), "other-token")
@@ -68,10 +64,55 @@ func eventsWaitForTheirInstance(w *world) {
 	c.awaitText("second-token")
 	assert.Equal(w, deployment.ResourceVersion, await[appsv1.Deployment](w, deployment.Name).ResourceVersion)
 
+	// It is put back if deleted, and follows the operator's image.
+	w.stopOperator()
+	require.NoError(w, w.client.Delete(w.Context(), deployment))
+	w.options.Workload.Image = "gleaner:newer"
+	pod := w.start().runDeployment("HOME").Spec.Template.Spec
+	assert.Equal(w, "gleaner:newer", pod.Containers[0].Image)
+	assert.Equal(w, deployment.Spec.Template.Spec.Volumes, pod.Volumes)
+	assert.Equal(w, deployment.Spec.Template.Spec.Containers[0].VolumeMounts, pod.Containers[0].VolumeMounts)
+
 	w.delete(events)
 	w.awaitGone(deployment.Name, &appsv1.Deployment{})
 	w.awaitGone(deployment.Name+"-plan-key", &corev1.Secret{})
-	w.get(w, old.Name, old)
+}
+
+func eventsSucceedTheOldDeployment(w *world) {
+	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}")
+	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents,
+		ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}"))
+	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
+	require.NoError(w, err)
+	onNodes := built.DaemonSet
+	old := &appsv1.Deployment{ObjectMeta: *onNodes.ObjectMeta.DeepCopy(), Spec: appsv1.DeploymentSpec{Selector: onNodes.Spec.Selector, Template: onNodes.Spec.Template}}
+	old.Name, onNodes.Name = "main-integrations-deploy", "main-integrations-ds"
+	require.NoError(w, w.client.Create(w.Context(), old))
+	require.NoError(w, w.client.Create(w.Context(), onNodes))
+
+	w.start().runDaemonSet()
+	notes := fmt.Sprint(w.awaitAgent(v1alpha1.ConditionReady, "Collecting").Status.Notes)
+	assert.Contains(w, notes, "main-integrations-deploy is left running as it was, since no selected Integration")
+	assert.Contains(w, notes, "main-integrations-ds is left running")
+
+	// It still has work that nothing else would do, and still sends the Events.
+	w.apply(exporter, events)
+	w.awaitReport(events, v1alpha1.ConditionReady, "OldDeploymentRuns", "Delete it", "/redis (NotSupported)")
+	await(w, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
+		assert.Contains(t, fmt.Sprint(agent.Status.Notes), "/events does not run")
+		hasCondition(t, agent, agent.Status.Conditions, v1alpha1.ConditionReady, "Collecting", nil)
+	})
+	w.awaitGone(w.eventsWorkload("HOME"), &appsv1.Deployment{})
+	assert.Nil(w, await[appsv1.Deployment](w, old.Name).DeletionTimestamp)
+
+	w.delete(exporter)
+	w.awaitAgent(v1alpha1.ConditionReady, "Progressing", "main-integrations-deploy is being deleted")
+	w.awaitGone(w.eventsWorkload("HOME"), &appsv1.Deployment{})
+	assert.Equal(w, []string{metav1.FinalizerDeleteDependents}, await[appsv1.Deployment](w, old.Name).Finalizers)
+	w.patch(old, "collector", `{"metadata":{"finalizers":null}}`) // As the garbage collector does once the pod is gone.
+	w.runDeployment("HOME")
+	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
+	assert.Nil(w, await[appsv1.DaemonSet](w, onNodes.Name).DeletionTimestamp)
 }
 
 func aTenantsIntegrationFailsAlone(w *world) {
@@ -84,13 +125,16 @@ func aTenantsIntegrationFailsAlone(w *world) {
 
 	// No last good version outlives the trust that it had.
 	w.apply(ours("GrafanaAgent", "HOME", "main", anywhere))
-	w.awaitReport(events, v1alpha1.ConditionReady, "Rejected", "spec.volumes[0]")
+	w.awaitReport(events, v1alpha1.ConditionReady, "Rejected", "spec.volumes")
 	w.awaitGone(w.eventsWorkload("TENANT"), &appsv1.Deployment{})
 
-	w.apply(eventsIn("TENANT", "volumes: [{name: v, emptyDir: {}}], volumeMounts: [{name: v, mountPath: /v, subPath: ../up}]"))
-	w.awaitReport(events, v1alpha1.ConditionReady, "ApplyFailed", "subPath")
+	plan := w.eventsWorkload("TENANT") + "-plan"
+	w.awaitGone(plan, &corev1.Secret{})
+	w.apply(secretWith(plan, ""), eventsIn("TENANT", "configMaps: [{name: a, key: a}]"))
+	w.awaitReport(events, v1alpha1.ConditionReady, "ApplyFailed", "was not made for this agent")
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
 
+	w.delete(secretWith(plan, ""))
 	w.apply(events)
 	await(w, w.eventsWorkload("TENANT"), func(t *assert.CollectT, d *appsv1.Deployment) {
 		d.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota"}}

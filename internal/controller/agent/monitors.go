@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -22,14 +24,22 @@ import (
 	"gleaner.dev/gleaner/internal/hierarchy"
 )
 
-// crdPoll is how often discovery is asked for a missing CRD. Asking needs no permission.
-const crdPoll = 3 * time.Second
+const (
+	// crdPoll is how often a kind that is missing or unreadable is tried again.
+	crdPoll = 3 * time.Second
+	// trialTimeout bounds the list by which a kind is tried.
+	trialTimeout = 15 * time.Second
+)
 
 // monitorKinds watches the kinds of monitor that the cluster has, and picks up those that it gains.
 type monitorKinds struct {
-	cache     cache.Cache
-	mapper    meta.RESTMapper
-	installed sync.Map // Of kind names.
+	cache  cache.Cache
+	live   client.Reader
+	mapper meta.RESTMapper
+	// namespaces are those of the cache. Empty is all.
+	namespaces []string
+	// installed holds, by the name of each kind that the cluster has, why it cannot be read, or nil.
+	installed sync.Map
 }
 
 // monitorHandler is told of the versions of a monitor that changed, and whether its labels or its
@@ -44,6 +54,9 @@ func (m *monitorKinds) source(onChange monitorHandler) source.Source {
 			err := m.watch(ctx, kind, onChange, q)
 			if meta.IsNoMatchError(err) {
 				log.FromContext(ctx).Info("The cluster lacks this CRD; it will be used once installed", "kind", kind.Name)
+				go m.await(ctx, kind, onChange, q)
+			} else if err != nil && m.fault(kind) != nil {
+				log.FromContext(ctx).Error(err, "What selects this kind waits until it can be read", "kind", kind.Name)
 				go m.await(ctx, kind, onChange, q)
 			} else if err != nil {
 				return fmt.Errorf("watch %ss: %w", kind.Name, err)
@@ -65,7 +78,11 @@ func (m *monitorKinds) watch(ctx context.Context, kind hierarchy.MonitorKind, on
 	if _, err := m.mapper.RESTMapping(gvk.GroupKind(), gvk.Version); err != nil {
 		return err
 	}
-	m.installed.Store(kind.Name, true)
+	// An informer that cannot fill would hold up every reader of the cache, and the operator's start.
+	err := m.try(ctx, kind)
+	if m.installed.Store(kind.Name, err); err != nil {
+		return err
+	}
 	events := source.Kind[client.Object](m.cache, kind.NewObject(), monitorEvents(kind, onChange))
 	if err := events.Start(ctx, q); err != nil {
 		return err
@@ -76,6 +93,24 @@ func (m *monitorKinds) watch(ctx context.Context, kind hierarchy.MonitorKind, on
 			enqueue(q, onChange(true))
 		}
 	}()
+	return nil
+}
+
+// try lists one object wherever the informer would list them all.
+func (m *monitorKinds) try(ctx context.Context, kind hierarchy.MonitorKind) error {
+	namespaces := m.namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	for _, namespace := range namespaces {
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(kind.GVK().GroupVersion().WithKind(kind.Name + "List"))
+		ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+		err := m.live.List(ctx, &list, client.InNamespace(namespace), client.Limit(1))
+		if cancel(); err != nil {
+			return fmt.Errorf("list the kind %s, which the operator must be allowed to: %w", kind.Name, err)
+		}
+	}
 	return nil
 }
 
@@ -106,6 +141,18 @@ func (m *monitorKinds) has(kind hierarchy.MonitorKind) bool {
 	return installed
 }
 
+// fault says why a kind that the cluster has cannot be read.
+func (m *monitorKinds) fault(kind hierarchy.MonitorKind) error {
+	stored, _ := m.installed.Load(kind.Name)
+	err, _ := stored.(error)
+	return err
+}
+
+// readable returns those of the kinds that are being watched.
+func (m *monitorKinds) readable(kinds []hierarchy.MonitorKind) []hierarchy.MonitorKind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind hierarchy.MonitorKind) bool { return !m.has(kind) || m.fault(kind) != nil })
+}
+
 // get returns the cached monitors, with nil for each that is gone. They must not be modified.
 func (m *monitorKinds) get(ctx context.Context, keys sets.Set[hierarchy.Key]) (map[hierarchy.Key]*hierarchy.Monitor, error) {
 	monitors := make(map[hierarchy.Key]*hierarchy.Monitor, len(keys))
@@ -126,7 +173,7 @@ func (m *monitorKinds) get(ctx context.Context, keys sets.Set[hierarchy.Key]) (m
 
 // list returns the cached monitors of those kinds that are installed. They must not be modified.
 func (m *monitorKinds) list(ctx context.Context, kinds []hierarchy.MonitorKind) (map[string][]*hierarchy.Monitor, error) {
-	// The first list waits for the informer, which never fills without the permission.
+	// The first list waits for the informer.
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	monitors := map[string][]*hierarchy.Monitor{}
@@ -134,9 +181,12 @@ func (m *monitorKinds) list(ctx context.Context, kinds []hierarchy.MonitorKind) 
 		if !m.has(kind) {
 			continue
 		}
+		if err := m.fault(kind); err != nil {
+			return nil, err
+		}
 		list := kind.NewList()
 		if err := m.cache.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-			return nil, fmt.Errorf("list %ss, which the operator must be allowed to: %w", kind.Name, err)
+			return nil, fmt.Errorf("list the kind %s: %w", kind.Name, err)
 		}
 		monitors[kind.Name] = list.Monitors()
 	}

@@ -99,7 +99,7 @@ type owned struct {
 	volumesSized metav1.Condition
 }
 
-// owns leaves out the old operator's workloads for integrations, which run more than Gleaner can.
+// owns leaves out the old operator's workloads for integrations, which may run more than Gleaner can.
 func (p *pass) owns(object client.Object) bool {
 	labels := object.GetLabels()
 	return labels[workload.TypeLabel] == workloadKinds[p.side].label && (p.side != hierarchy.Integrations || labels[workload.IntegrationLabel] != "")

@@ -65,6 +65,8 @@ type pass struct {
 	result *translate.Result
 	notes  []string
 	err    error
+	// stalled says why trusted instances that are valid have no pods.
+	stalled []metav1.Condition
 	// consent holds the answer for each namespace that the agent selects from.
 	consent map[string]bool
 	// applied holds each wanted workload, by name. It is nil if applying them failed or was not tried.
@@ -105,7 +107,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	this := r.newRound(ctx, agent)
-	if this.yielded {
+	if this.rivalry != nil {
 		return reconcile.Result{}, nil
 	}
 	this.converge(ctx)
@@ -143,12 +145,14 @@ func (r *reconciler) newRound(ctx context.Context, agent *v1alpha1.GrafanaAgent)
 
 func (r *round) converge(ctx context.Context) {
 	for _, p := range r.passes {
-		if p.err = p.loadOwned(ctx); p.err == nil && !r.agent.Spec.Paused && !r.yielded {
+		if p.err = p.loadOwned(ctx); p.err == nil && !r.agent.Spec.Paused && r.rivalry == nil {
 			p.err = p.converge(ctx)
 		}
-		r.yielded = r.yielded || errors.Is(p.err, kube.ErrRival)
+		if errors.Is(p.err, kube.ErrRival) {
+			r.rivalry = p.err
+		}
 	}
-	if metrics := r.passes[hierarchy.Metrics]; metrics.result != nil && !metrics.runner.inUse() && !r.yielded {
+	if metrics := r.passes[hierarchy.Metrics]; metrics.result != nil && !metrics.runner.inUse() && r.rivalry == nil {
 		r.keepService(ctx, metrics)
 	}
 }

@@ -3,18 +3,14 @@ package agent_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
-	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
-	"gleaner.dev/gleaner/internal/testenv"
 )
 
 func init() {
@@ -184,36 +180,4 @@ func agentSelectorNarrows(w *world) {
 	assert.NotContains(w, requests, "unlabelled")
 	assert.NotContains(w, requests, w.tenant)
 	assert.NotContains(w, reads, "GET /api/v1/secrets", "nothing namespaced is watched cluster-wide")
-}
-
-// The late CRD is a loose one, as another chart's may be, and admits a monitor with a numeric port.
-func TestCRDInstalledLater(t *testing.T) {
-	server := testenv.Start(t, "deploy/crds")
-	w := newWorld(t, server).start()
-	w.apply(agentWith("", ""), instanceWith(""))
-	await(w, "primary", func(t *assert.CollectT, i *v1alpha1.MetricsInstance) {
-		assert.Contains(t, fmt.Sprint(i.Status.Notes), "no ServiceMonitor CRD")
-	})
-
-	path := t.TempDir() + "/crd.yaml"
-	require.NoError(t, os.WriteFile(path, []byte(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: servicemonitors.monitoring.coreos.com}
-spec:
-  group: monitoring.coreos.com
-  scope: Namespaced
-  names: {kind: ServiceMonitor, plural: servicemonitors}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`), 0o600))
-	_, err := envtest.InstallCRDs(server.Config, envtest.CRDInstallOptions{Paths: []string{path}, MaxTime: patience})
-	require.NoError(t, err)
-	w.apply(monitorWith("HOME", "app", "fromTheFuture: true"), strings.Replace(monitorWith("HOME", "old", ""), "port: web", "port: 80", 1))
-
-	w.collector().awaitJobs(appJob)
-	w.awaitInstance(v1alpha1.ConditionAccepted, "Rejected", "/old", "port")
-	await(w, "primary", func(t *assert.CollectT, i *v1alpha1.MetricsInstance) {
-		require.Len(t, i.Status.Notes, 1)
-		assert.Contains(t, i.Status.Notes[0], "endpoints[0].fromTheFuture")
-	})
 }

@@ -26,8 +26,8 @@ type state struct {
 	reported *v1alpha1.GrafanaAgent
 	// warned holds the rejections that have their Event.
 	warned map[translate.Rejection]bool
-	// yielded is set once the agent was left to another operator.
-	yielded bool
+	// rivalry is why the agent was left to another operator, once it was.
+	rivalry error
 	shardState
 	coverage coverage
 }

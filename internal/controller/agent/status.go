@@ -30,12 +30,13 @@ func (r *round) report(ctx context.Context) error {
 	status.ObservedGeneration = r.agent.Generation
 
 	var errs []error
-	var reconciled, available, permitted, essential []metav1.Condition
+	var reconciled, working, available, permitted, essential []metav1.Condition
 	for _, p := range r.passes {
 		own, running := p.reconciled(), p.runner.describe(ctx, status)
 		if reconciled = append(reconciled, own); p.runner.inUse() {
 			available = append(available, running)
 		}
+		working = append(working, p.runsTrusted())
 		if p.result == nil {
 			errs = append(errs, p.reportStandstill(ctx, own))
 		} else {
@@ -56,7 +57,7 @@ func (r *round) report(ctx context.Context) error {
 	if len(permitted) > 0 {
 		r.describeSelection(status)
 		kube.SetConditions(&status.Conditions, r.agent.Generation, allOf(permitted, metav1.Condition{}), accepted(status.Selection))
-		readiness = slices.Concat(readiness[:1], []metav1.Condition{r.hasInstances()}, readiness[1:], essential)
+		readiness = slices.Concat(readiness[:1], working, []metav1.Condition{r.hasInstances()}, readiness[1:], essential)
 		errs = append(errs, r.reportStrays(ctx, status))
 	}
 	kube.SetConditions(&status.Conditions, r.agent.Generation,
@@ -91,10 +92,10 @@ func (p *pass) reconciledDespite(failure error, held *heldMessage, generation in
 			Type: v1alpha1.ConditionReconciled, Status: metav1.ConditionUnknown, Reason: "Paused",
 			Message: "spec.paused is set: changes wait until it is unset",
 		}
+	case p.rivalry != nil: // No side is followed from now on, whichever met the rival.
+		return kube.False(v1alpha1.ConditionReconciled, "AnotherOperator", p.rivalry.Error())
 	case isInvalidSpec(failure):
 		return kube.False(v1alpha1.ConditionReconciled, "InvalidSpec", failure.Error())
-	case errors.Is(failure, kube.ErrRival):
-		return kube.False(v1alpha1.ConditionReconciled, "AnotherOperator", failure.Error())
 	case failure != nil:
 		return kube.False(v1alpha1.ConditionReconciled, "ApplyFailed", held.hold(generation, kube.Steady(failure)))
 	default:
@@ -117,10 +118,28 @@ func (h *heldMessage) hold(generation int64, text string) string {
 	return h.text
 }
 
+// runsTrusted judges a side on its own, so that another that works cannot hide it. It goes by
+// trusted instances alone, and holds if there are none.
+func (p *pass) runsTrusted() metav1.Condition {
+	trusted := slices.DeleteFunc(slices.Clone(p.knownInstances()), func(i translate.InstanceResult) bool {
+		return !p.trusts(i.Instance.GetNamespace()) || !translate.IsSupported(i.Instance)
+	})
+	if !slices.ContainsFunc(trusted, isRunning) {
+		if rejected := selectionOf(trusted...).Rejected; len(rejected) > 0 {
+			return kube.False(v1alpha1.ConditionReady, reasonRejected, describe(rejected[0]))
+		}
+	}
+	return kube.Summary(kube.True(v1alpha1.ConditionReady, "Selected", ""), p.stalled...)
+}
+
+func (p *pass) trusts(namespace string) bool { return p.options.Translate.Trusts(p.agent, namespace) }
+
+func isRunning(instance translate.InstanceResult) bool { return instance.Running }
+
 // hasInstances holds if any side runs one. If not, it goes by the first side that has a selector.
 func (r *round) hasInstances() metav1.Condition {
 	instances := r.instances()
-	if slices.ContainsFunc(instances, func(i translate.InstanceResult) bool { return i.Running }) {
+	if slices.ContainsFunc(instances, isRunning) {
 		return kube.True(v1alpha1.ConditionReady, "Selected", "")
 	}
 	if rejected := selectionOf(instances...).Rejected; len(rejected) > 0 {

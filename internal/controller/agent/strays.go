@@ -133,7 +133,7 @@ func (r *reconciler) strayCandidates(ctx context.Context, changed changes) (map[
 	for key := range r.strays.found {
 		candidates[key] = nil
 	}
-	byKind, err := r.monitors.list(ctx, hierarchy.MonitorKinds)
+	byKind, err := r.monitors.list(ctx, r.monitors.readable(hierarchy.MonitorKinds))
 	for kind, monitors := range byKind {
 		for _, monitor := range monitors {
 			candidates[hierarchy.Selected{Kind: kind, Monitor: monitor}.Key()] = monitor

@@ -76,7 +76,11 @@ func (p *pass) compile(ctx context.Context, tree *hierarchy.Tree, changed change
 		}
 	}
 
-	monitors, err := p.monitors.list(ctx, p.side.MonitorKinds())
+	kinds := p.side.MonitorKinds()
+	if len(tree.Instances) == 0 {
+		kinds = p.monitors.readable(kinds) // None is selected, but some may be owed a status that says so.
+	}
+	monitors, err := p.monitors.list(ctx, kinds)
 	if err != nil {
 		return nil, err
 	}

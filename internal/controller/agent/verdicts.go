@@ -47,7 +47,10 @@ func (p *pass) reportToMonitors(ctx context.Context) error {
 	var errs []error
 	for key := range p.unreported {
 		if len(errs) == maxReportsPerPass {
-			p.lookAgainIn(10 * time.Millisecond)
+			// If every write failed, the error brings the next pass, after a delay that grows.
+			if slices.Contains(errs, nil) {
+				p.lookAgainIn(10 * time.Millisecond)
+			}
 			break
 		}
 		kind, _ := hierarchy.KindNamed(key.Kind)
