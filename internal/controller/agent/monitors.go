@@ -51,14 +51,15 @@ type monitorHandler func(selectionMayChange bool, versions ...hierarchy.Selected
 func (m *monitorKinds) source(onChange monitorHandler) source.Source {
 	return source.Func(func(ctx context.Context, q queue) error {
 		for _, kind := range hierarchy.MonitorKinds {
-			err := m.watch(ctx, kind, onChange, q)
-			if meta.IsNoMatchError(err) {
+			switch err := m.watch(ctx, kind, onChange, q); {
+			case err == nil:
+			case meta.IsNoMatchError(err):
 				log.FromContext(ctx).Info("The cluster lacks this CRD; it will be used once installed", "kind", kind.Name)
 				go m.await(ctx, kind, onChange, q)
-			} else if err != nil && m.fault(kind) != nil {
+			case m.fault(kind) != nil:
 				log.FromContext(ctx).Error(err, "What selects this kind waits until it can be read", "kind", kind.Name)
 				go m.await(ctx, kind, onChange, q)
-			} else if err != nil {
+			default:
 				return fmt.Errorf("watch %ss: %w", kind.Name, err)
 			}
 		}

@@ -17,14 +17,14 @@ func init() {
 }
 
 func incompressiblePlanPassesOneSecret(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith(""), strings.Replace(instanceWith(""), "name: primary", "name: secondary", 1))
+	w.apply(agentWith("", ""), instanceWith(""), strings.Replace(instanceWith(""), "name: primary", "name: secondary", 1))
 	const monitors = 12
 	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, 100_000)
 	for i := range monitors {
 		_, _ = random.Read(noise) // Never fails.
 		w.apply(monitorWith("HOME", fmt.Sprint("app-", i), fmt.Sprintf("params: {q: [x%x]}", noise)))
 	}
-	c := w.collector()
+	c := w.start().collector()
 	c.eventually(func(t *assert.CollectT) { assert.Len(t, *c.units.Load(), 1+2+2*monitors) })
 
 	var secrets corev1.SecretList
