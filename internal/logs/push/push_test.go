@@ -50,7 +50,9 @@ func TestWhatTheStoreGets(t *testing.T) {
 }
 
 func TestSyncDoesNotShortenBatches(t *testing.T) {
-	r, store := start(t)
+	t.Parallel()
+	// Without an earlier client, as a change of client does end a batch.
+	r, store := openRig(t, t.TempDir(), 0), logstest.NewReceiver(t)
 	c := quick(store)
 	c.BatchWait, c.BatchSize = time.Hour, 20_000
 	require.NoError(t, r.Apply(Instance{ID: instanceID, Clients: []Client{c}, DrainTimeout: logstest.Patience}))
