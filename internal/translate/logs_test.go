@@ -178,6 +178,7 @@ func TestWhatATenantsLogsCannotDo(t *testing.T) {
 		"spec.pipelineStages[0].template":                          {podLogs: `pipelineStages: [{template: {source: a, template: '{{ env "A" }}'}}]`},
 		"spec.relabelings[0].targetLabel: chooses the files":       {podLogs: `relabelings: [{targetLabel: __path__, replacement: /var/log/syslog}]`},
 		"spec.namespaceSelector: reaches other namespaces":         {instance: ownClients, podLogs: anyNamespace},
+		"enforcedNamespaceLabel would mark as this one's":          {logs: enforcedLabel, podLogs: anyNamespace},
 		"spec.clients: an untrusted instance that has one":         {instance: ownClients, podLogsIn: "home"},
 		"spec.pipelineStages[0].tenant":                            {podLogs: anyNamespace + `, pipelineStages: [{tenant: {value: mine}}]`},
 		"spec.pipelineStages[0].metrics":                           {podLogs: anyNamespace + `, pipelineStages: [{metrics: {m: {type: counter, action: inc}}}]`},

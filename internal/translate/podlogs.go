@@ -41,6 +41,9 @@ func (r *logRules) podLogs(read *reader, name string, spec *v1alpha1.PodLogsSpec
 	case read.trust.trusted:
 	case !ownPods && isConfined(within.instanceID):
 		read.fail(whereAt, "reaches other namespaces, whose logs an untrusted LogsInstance may not send to its own clients: keep to its own, or %s", trustRemedy)
+	case !ownPods && r.logs.EnforcedNamespaceLabel != "":
+		// Stores that keep teams apart by that label would show the lines to this one.
+		read.fail(whereAt, "reaches other namespaces, whose lines enforcedNamespaceLabel would mark as this one's: keep to its own, or %s", trustRemedy)
 	case !ownPods: // Others' lines stay with the tenant that the administrator chose.
 		job.Options.ForeignLogs = true
 	case isConfined(within.instanceID) || r.logs.EnforcedNamespaceLabel == "":
