@@ -22,7 +22,8 @@ import (
 func (p *pass) translate(ctx context.Context, agent *v1alpha1.GrafanaAgent) error {
 	changed := p.inbox.take()
 	changed.all, p.amendable = changed.all || !p.amendable, false
-	if p.objects == nil {
+	// An earlier side's list may be older than the changes just taken.
+	if p.objects == nil || changed.all || changed.namespaces {
 		objects, err := p.parents(ctx)
 		if err != nil {
 			return err
