@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"github.com/prometheus/prometheus/config"
@@ -55,10 +54,8 @@ func (r *reader) classes(from []promv1.ScrapeClass) map[string]*class {
 func (r *reader) classRules(at *field.Path, from []promv1.RelabelConfig) []commonplan.Rule {
 	rules := r.relabelings(at, from)
 	for i, rule := range rules {
-		for _, name := range commonplan.Variables(rule.Replacement) {
-			if r.variable(name).set && !strings.Contains(rule.Regex, "<"+name+">") {
-				r.fail(at.Index(i).Child("replacement"), "names the variable %s, and a class has none, as tenants take it too: write the value out, or use externalLabels", name)
-			}
+		for _, name := range r.setVariables(rule.Replacement, rule.Regex) {
+			r.fail(at.Index(i).Child("replacement"), "names the variable %s, and a class has none, as tenants take it too: write the value out, or use externalLabels", name)
 		}
 	}
 	return rules

@@ -79,9 +79,17 @@ func (r *reader) notExpanded(at *field.Path, texts ...string) {
 	}
 }
 
+// setVariables returns the variables that text names and the collector may have, but for those that
+// are also groups of the regular expressions in groupsIn.
+func (r *reader) setVariables(text, groupsIn string) []string {
+	return slices.DeleteFunc(commonplan.Variables(text), func(name string) bool {
+		return !r.variable(name).set || strings.Contains(groupsIn, "<"+name+">")
+	})
+}
+
 // noteSetVariable is notExpanded for text in which ${name} has another meaning too.
 func (r *reader) noteSetVariable(at *field.Path, text string) {
-	if slices.ContainsFunc(commonplan.Variables(text), func(name string) bool { return r.variable(name).set && !strings.Contains(text, "<"+name+">") }) {
+	if len(r.setVariables(text, text)) > 0 {
 		r.notExpanded(at, text)
 	}
 }
