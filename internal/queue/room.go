@@ -28,24 +28,33 @@ func (s *Store) Barrier() error {
 	return err
 }
 
-// Usage returns the bytes that the queue has yet to deliver, and how many more the store takes before
-// it comes close to dropping data that is claimed.
-func (q *Queue) Usage() (held, room int64) {
+// Usage is how a queue stands against the cap, in bytes.
+type Usage struct {
+	// Held is what it has yet to deliver.
+	Held int64
+	// Spare is how much more the store takes before it drops data that is claimed.
+	Spare int64
+	// Room is Spare less a reserve, since a writer learns that there is none only after it has written.
+	Room int64
+}
+
+// Usage returns the current figures.
+func (q *Queue) Usage() (u Usage) {
 	s := q.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, seg := range q.segments {
-		held += max(seg.size-seg.read, 0)
+		u.Held += max(seg.size-seg.read, 0)
 	}
 	for _, block := range q.unacked {
-		held += block.size
+		u.Held += block.size
 	}
+	spare, reserve := min(s.maxBytes, s.volumeBytes)-s.diskBytes+s.unclaimedBytes, s.maxBytes/10
 	if s.memoryBytes > 0 {
-		return held, max(maxMemoryBytes/2-s.memoryBytes, 0)
+		spare, reserve = maxMemoryBytes-s.memoryBytes, maxMemoryBytes/2
 	}
-	// A writer learns that there is no room only after it has written.
-	reserve := s.maxBytes / 10
-	return held, max(min(s.maxBytes, s.volumeBytes)-reserve-s.diskBytes+s.unclaimedBytes, 0)
+	u.Spare, u.Room = max(spare, 0), max(spare-reserve, 0)
+	return u
 }
 
 func (q *Queue) claimed() bool { return q.onLoss != nil }

@@ -59,9 +59,8 @@ func TestUnsafeBlocksAreWrittenOnceTheDiskIsBack(t *testing.T) {
 		mend()
 		fill(t, q, 3, 5)
 		require.NoError(t, q.store.Barrier())
-		held, room := q.Usage()
-		require.Greater(t, room, int64(maxMemoryBytes/2))
-		require.Equal(t, held, q.store.Stats().Bytes)
+		require.Greater(t, q.Usage().Room, int64(maxMemoryBytes/2))
+		require.Equal(t, q.Usage().Held, q.store.Stats().Bytes)
 		require.Equal(t, numbers(0, 5), drain(t, open(t, crash(t, q.store), 0).Queue("q")))
 		q.Ack(inFlight)
 		require.Equal(t, numbers(1, 5), drain(t, q))
@@ -85,9 +84,10 @@ func TestUsageAndDropOldest(t *testing.T) {
 	mine, other := s.Queue("mine"), s.Queue("other")
 	fill(t, other, 0, 10)
 	fill(t, mine, 0, 40)
-	held, room := mine.Usage()
-	require.InDelta(t, 42_000, held, 1000)
-	require.Equal(t, 90_000-s.Stats().Bytes, room)
+	usage := mine.Usage()
+	require.InDelta(t, 42_000, usage.Held, 1000)
+	require.Equal(t, 90_000-s.Stats().Bytes, usage.Room)
+	require.Equal(t, 100_000-s.Stats().Bytes, usage.Spare)
 
 	require.True(t, mine.DropOldest())
 	lost := s.Stats().Lost[ReasonCap]
@@ -95,8 +95,7 @@ func TestUsageAndDropOldest(t *testing.T) {
 	require.Equal(t, numbers(lost, 40), drain(t, mine))
 	require.Equal(t, numbers(0, 10), drain(t, other))
 	require.False(t, mine.DropOldest())
-	held, _ = mine.Usage()
-	require.Zero(t, held)
+	require.Zero(t, mine.Usage().Held)
 }
 
 func TestUnclaimedQueuesGiveWay(t *testing.T) {
@@ -106,8 +105,8 @@ func TestUnclaimedQueuesGiveWay(t *testing.T) {
 	fill(t, orphan, 0, 80)
 	mine.OnLoss(func(int, Reason) { t.Error("a claimed queue has lost data") })
 	for n := 10; n < 80; n++ {
-		held, room := mine.Usage()
-		require.EqualValues(t, 90_000, held+room)
+		usage := mine.Usage()
+		require.EqualValues(t, 90_000, usage.Held+usage.Room)
 		fill(t, mine, n, n+1)
 	}
 	require.Less(t, orphan.Pending(), 20)

@@ -57,11 +57,11 @@ func (l *lane) drop(lines int, reason string) {
 	l.client().metrics.dropped.WithLabelValues(l.tenantLabel(), reason).Add(float64(lines))
 }
 
-// full is never true of a queue that is being emptied and has less than a request in it, however
-// little room the others have left.
+// full lets a queue whose store is not known to fail gather a request, however little room the others
+// have left. That comes out of the reserve, and never takes more than half of what is left of it.
 func (l *lane) full() bool {
-	held, room := l.queue.Usage()
-	return held > shareOfRoom*room && (l.trouble.Load() != nil || held >= int64(l.client().BatchSize))
+	u := l.queue.Usage()
+	return u.Held > shareOfRoom*u.Room && (l.trouble.Load() != nil || u.Held >= min(int64(l.client().BatchSize), u.Spare))
 }
 
 // trim keeps a queue that nothing waits for within its share, so that the cap takes nothing from others.

@@ -318,20 +318,47 @@ func TestBackPressureComesBeforeTheCap(t *testing.T) {
 		return logstest.Answer{Status: map[string]int{"red": 429, "blue": 429}[push.Tenant]}
 	})
 	red, blue, green := r.stream("red", "red"), r.stream("blue", "blue"), r.stream("green", "green")
+	for i, s := range []*Stream{red, blue} {
+		r.write(s, "first")
+		r.eventually(func() bool { return r.total("promtail_batch_retries_total", []string{"red", "blue"}[i]) > 0 })
+	}
 	reds, blues := r.fillUp(red), r.fillUp(blue)
 	require.Greater(t, reds, 1000)
 	require.Positive(t, r.total("gleaner_logs_full_queues", ""))
 	for n := 0; n < 2000; n += 20 {
 		require.Nil(t, r.write(green, numbered(n, n+20)...), "a tenant whose store keeps up is not paused")
-		store.Wait(n + 20)
+		r.eventually(func() bool { return r.total("promtail_sent_entries_total", "") == n+20 })
 	}
 	require.True(t, red.Full())
 	store.Answer(nil)
 	r.settle()
 	require.False(t, red.Full())
-	require.Equal(t, numbered(0, reds), linesOf(store, "red"))
-	require.Equal(t, numbered(0, blues), linesOf(store, "blue"))
+	require.Equal(t, numbered(0, reds), linesOf(store, "red")[1:])
+	require.Equal(t, numbered(0, blues), linesOf(store, "blue")[1:])
 	require.Zero(t, r.dropped(""))
+}
+
+func TestAStoreThatHasYetToAnswerCostsNoLines(t *testing.T) {
+	t.Parallel()
+	store, r := logstest.NewReceiver(t), openRig(t, t.TempDir(), 200_000)
+	r.apply(quick(store))
+	stalled := make(chan struct{})
+	answer := sync.OnceFunc(func() { close(stalled) })
+	defer answer()
+	store.Answer(func(logstest.Push) logstest.Answer {
+		<-stalled
+		return logstest.Answer{}
+	})
+	written := map[string]int{}
+	for _, tenant := range []string{"red", "blue", "green"} {
+		written[tenant] = r.fillUp(r.stream(tenant, tenant))
+	}
+	require.Zero(t, r.dropped(""))
+	answer()
+	r.settle()
+	for tenant, lines := range written {
+		require.Equal(t, numbered(0, lines), linesOf(store, tenant))
+	}
 }
 
 func TestADeadClientIsLeftBehind(t *testing.T) {

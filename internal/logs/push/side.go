@@ -46,7 +46,7 @@ func (l *lane) moveAside(tenant string, parts ...part) {
 	side.named.Store(&tenant)
 	side.enqueue(time.Time{}, tenant, data, lines)
 	// Ever new streams cannot be paused, and must not push other queues' lines out.
-	if _, room := side.queue.Usage(); room == 0 && side.full() {
+	if side.queue.Usage().Room == 0 && side.full() {
 		side.queue.DropOldest()
 	}
 	m.filling.Unlock()
