@@ -9,7 +9,7 @@ set -euo pipefail
 
 kubernetes=1.34.3 etcd=3.4.16 helm=4.2.0 golangci_lint=2.12.2 setup_envtest=0.25.3
 # With apt, these five come at the distribution's version instead.
-prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0 node_exporter=1.9.1
+prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0 alertmanager=0.28.1
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 bin=$tools/bin
@@ -42,19 +42,38 @@ private_apt() {
     -o Dir::Cache::Archives="$tools/apt/archives" -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
-# from_apt PROGRAM PACKAGE unpacks the package, and those it depends on that the machine lacks.
+update_lists() {
+  mkdir -p "$tools"/apt/{lists,archives}/partial
+  [[ -n ${apt_updated:-} ]] || private_apt update
+  apt_updated=1
+}
+
+# unpack PACKAGE unpacks the package, and those it depends on that the machine lacks.
+unpack() {
+  local root=$tools/deb/$1 deb
+  [[ ! -d $root ]] || return 0
+  update_lists
+  rm -f "$tools"/apt/archives/*.deb
+  mkdir -p "$root.partial"
+  private_apt install --download-only --reinstall --no-install-recommends "$1"
+  for deb in "$tools"/apt/archives/*.deb; do dpkg -x "$deb" "$root.partial"; done
+  mv "$root.partial" "$root"
+}
+
+# from_apt PROGRAM PACKAGE
 from_apt() {
-  local root=$tools/deb/$2 deb
-  if [[ ! -d $root ]]; then
-    rm -rf "$tools/apt/archives"
-    mkdir -p "$tools"/apt/{lists,archives}/partial "$root.partial"
-    [[ -n ${apt_updated:-} ]] || private_apt update
-    apt_updated=1
-    private_apt install --download-only --reinstall --no-install-recommends "$2"
-    for deb in "$tools"/apt/archives/*.deb; do dpkg -x "$deb" "$root.partial"; done
-    mv "$root.partial" "$root"
-  fi
-  link "$1" "$root"
+  unpack "$2"
+  link "$1" "$tools/deb/$2"
+}
+
+# Debian's build reads its templates from a fixed folder in /usr/share. A copy reads them through
+# a descriptor instead, whose name is just as long.
+alertmanager_from_apt() {
+  local root=$tools/deb/prometheus-alertmanager
+  unpack prometheus-alertmanager
+  LC_ALL=C sed 's,/usr/share\(/prometheus/alertmanager\),/dev/fd/9/\1,g' "$root/usr/bin/prometheus-alertmanager" >"$root/alertmanager"
+  printf '#!/usr/bin/env bash\nexec %q "$@" 9<%q\n' "$root/alertmanager" "$root/usr/share" >"$bin/alertmanager"
+  chmod +x "$root/alertmanager" "$bin/alertmanager"
 }
 
 # from_system PROGRAM PACKAGE prefers the machine's own copy of a program that needs shared libraries.
@@ -115,7 +134,9 @@ fetch() {
   nft:*) from_system nft nftables ;;
   openssl:*) from_system openssl openssl ;;
   prometheus:apt | runc:apt) from_apt "$1" "$1" ;;
-  node_exporter:apt) from_apt prometheus-node-exporter prometheus-node-exporter && mv "$bin/prometheus-node-exporter" "$bin/$1" ;;
+  promtool:apt) from_apt "$1" prometheus ;;
+  alertmanager:apt) alertmanager_from_apt ;;
+  amtool:apt) from_apt "$1" prometheus-alertmanager ;;
   containerd*:apt | ctr:apt) from_apt "$1" containerd ;;
   bridge:apt | host-local:apt | loopback:apt) from_apt "$1" containernetworking-plugins ;;
 
@@ -123,8 +144,8 @@ fetch() {
   helm:*) GOBIN=$bin go install helm.sh/helm/v4/cmd/helm@v$helm ;;
   golangci-lint:*) GOBIN=$bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint ;;
   kube*) from_release "$1" "https://dl.k8s.io/release/v$kubernetes/bin/$os/$arch/$1" ;;
-  prometheus:*) from_release "$1" "$github/prometheus/prometheus/releases/download/v$prometheus/prometheus-$prometheus.$os-$arch.tar.gz" ;;
-  node_exporter:*) from_release "$1" "$github/prometheus/$1/releases/download/v$node_exporter/$1-$node_exporter.$os-$arch.tar.gz" ;;
+  prometheus:* | promtool:*) from_release "$1" "$github/prometheus/prometheus/releases/download/v$prometheus/prometheus-$prometheus.$os-$arch.tar.gz" ;;
+  alertmanager:* | amtool:*) from_release "$1" "$github/prometheus/alertmanager/releases/download/v$alertmanager/alertmanager-$alertmanager.$os-$arch.tar.gz" ;;
   runc:*) from_release "$1" "$github/opencontainers/runc/releases/download/v$runc/runc.$arch" ;;
   containerd* | ctr:*) from_release "$1" "$github/containerd/containerd/releases/download/v$containerd/containerd-$containerd-linux-$arch.tar.gz" ;;
   bridge:* | host-local:* | loopback:*) from_release "$1" "$github/containernetworking/plugins/releases/download/v$cni/cni-plugins-linux-$arch-v$cni.tgz" ;;
@@ -139,7 +160,7 @@ need() {
   done
 }
 
-versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $node_exporter $tools"
+versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $alertmanager $tools"
 if [[ $(cat "$tools/versions" 2>/dev/null) != "$versions" ]]; then
   [[ ! -d $tools ]] || chmod -R u+w "$tools" # setup-envtest leaves read-only folders.
   rm -rf "$tools"
@@ -151,14 +172,14 @@ for group; do
   case $group in
   lint) need golangci-lint helm ;;
   test)
-    need helm kubectl prometheus victoria-logs
+    need helm kubectl prometheus promtool alertmanager amtool victoria-logs
     [[ -z ${KUBEBUILDER_ASSETS:-} ]] || continue
     need kube-apiserver etcd
     [[ $os != linux ]] || need kube-controller-manager # Its makers build it for Linux only.
     ;;
   cluster)
-    need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus \
-      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl node_exporter victoria-logs
+    need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus promtool alertmanager amtool \
+      containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl victoria-logs
     ;;
   *) echo "unknown group $group: use lint, test or cluster" >&2; exit 2 ;;
   esac
