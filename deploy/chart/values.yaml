@@ -48,6 +48,65 @@ kubeletService:
   endpoints: true
   endpointSlices: true
 
+exporters:
+  # A mirror that replaces the registry of every known exporter's image, such as registry.example.com/mirror.
+  registry: ""
+  # Whole images by an Integration's spec.name. The mirror does not apply to them.
+  images: {}
+
+# Other clusters' Prometheus and Alertmanager, served by the gateway and provisioned in Grafana.
+remoteClusters:
+  enabled: false
+  # Namespaces whose RemoteClusters and Seeds are read. Empty means the release's. Each must exist already.
+  namespaces: []
+  # Read Kubermatic Seeds, where that CRD exists.
+  seeds: true
+  # Clusters worked on at once. One that waits for a remote answer takes no worker.
+  workers: 4
+  # Between checks of a cluster's access and health.
+  interval: 30s
+  # For each request to a remote cluster or a service.
+  timeout: 10s
+  # How long to try to clean up in a cluster that does not answer.
+  cleanupTimeout: 5m
+  grafana:
+    enabled: true
+    namespace: monitoring-master
+    configMap: grafana-seed-proxies
+    # For the ConfigMap, such as the label that Grafana's sidecar looks for.
+    labels: {}
+    orgID: 1
+    # Where Grafana mounts the Secret <release>-gateway-grafana.
+    secretPath: /etc/gleaner-gateway
+
+# Serves the remote clusters' services when remoteClusters.enabled is set.
+gateway:
+  replicas: 2
+  tls:
+    # A kubernetes.io/tls Secret for <release>-gateway.<namespace>.svc, with ca.crt if its issuer is private. Empty means plain HTTP.
+    secretName: ""
+  networkPolicy:
+    enabled: true
+    # NetworkPolicy peers that may call the gateway, beside the operator. Empty means the pods of the release's namespace and of Grafana's.
+    from: []
+    # Peers that may scrape its metrics. Empty means all.
+    metricsFrom: []
+  extraArgs: []
+  env: []
+  podLabels: {}
+  podAnnotations: {}
+  resources:
+    requests:
+      cpu: 20m
+      memory: 48Mi
+  priorityClassName: ""
+  nodeSelector:
+    kubernetes.io/os: linux
+  tolerations: []
+  affinity: {}
+  # Empty prefers one replica a node.
+  topologySpreadConstraints: []
+
 extraArgs: []
 env: []
 

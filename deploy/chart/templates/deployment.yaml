@@ -40,6 +40,8 @@ spec:
               "labels" (include "gleaner.pairs" .Values.generatedLabels)
               "trusted-namespaces" (join "," .Values.trustedNamespaces)
               "tenant-file-paths" (join "," .Values.tenantFilePaths)
+              "exporter-registry" .Values.exporters.registry
+              "exporter-images" (include "gleaner.pairs" .Values.exporters.images)
             ) | trim | nindent 12 }}
             {{- with .Values.kubeletService }}
             {{- if .enabled }}
@@ -54,6 +56,7 @@ spec:
             ) | trim | nindent 12 }}
             {{- end }}
             {{- end }}
+            {{- include "gleaner.remoteClusters.args" . | nindent 12 }}
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
