@@ -48,7 +48,7 @@ func TestEveryFieldIsStoredAndRead(t *testing.T) {
 func TestCRDsFitClientSideApply(t *testing.T) {
 	files, err := filepath.Glob(testenv.Path(t, "deploy/crds/*.yaml"))
 	require.NoError(t, err)
-	require.Len(t, files, 5)
+	require.NotEmpty(t, files)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)

@@ -37,6 +37,7 @@ func addFlags(flags *flag.FlagSet) *options {
 	o := &options{logging: logging.AddFlags(flags)}
 	o.kubelet.AddFlags(flags)
 	o.addAgentFlags(flags)
+	addExporterFlags(flags, &o.agent.Workload)
 	flags.BoolVar(&o.version, "version", false, "Print the version and exit.")
 	flags.StringVar(&o.metricsAddress, "metrics-listen-address", ":8080", "`Address` of /metrics. 0 turns it off.")
 	flags.StringVar(&o.healthAddress, "health-listen-address", "", "`Address` of /-/healthy and /-/ready. Default: off.")
@@ -96,19 +97,26 @@ func (o *options) setLabels(text string) error {
 	return nil
 }
 
-func listOf(into *[]string, check func(string) error) func(string) error {
+// eachOf reads a comma-separated flag.
+func eachOf(take func(string) error) func(string) error {
 	return func(text string) error {
 		for item := range strings.SplitSeq(text, ",") {
 			if item = strings.TrimSpace(item); item == "" {
 				continue
 			}
-			if err := check(item); err != nil {
+			if err := take(item); err != nil {
 				return err
 			}
-			*into = append(*into, item)
 		}
 		return nil
 	}
+}
+
+func listOf(into *[]string, check func(string) error) func(string) error {
+	return eachOf(func(item string) error {
+		*into = append(*into, item)
+		return check(item)
+	})
 }
 
 func checkNamespace(name string) error {

@@ -43,11 +43,20 @@ func TestEmptyValuesMeanTheDefault(t *testing.T) {
 	assert.False(t, o.kubelet.Enabled())
 }
 
+func TestExportersImages(t *testing.T) {
+	o, err := parse("-exporter-registry=mirror.example.com:5000/hub/ -exporter-images=memcached=example.com/m:v1,redis=r")
+	require.NoError(t, err)
+	assert.Equal(t, "mirror.example.com:5000/hub", o.agent.Workload.ExporterRegistry)
+	assert.Equal(t, map[string]string{"memcached": "example.com/m:v1", "redis": "r"}, o.agent.Workload.ExporterImages)
+}
+
 func TestBadFlagsAreRefused(t *testing.T) {
 	for args, remedy := range map[string]string{
 		"-labels=x": "key=value", "-labels=operator.agent.grafana.com/name=x": "leave it out", "-namespace=A_B": "not a namespace",
 		"-agent-selector=((": "agent-selector", "-tenant-file-paths=etc": "absolute", "-collector-image-pull-policy=always": "use Always",
 		"-cluster-wide=false": "needs -namespace", "-cluster-wide=false -namespace=a -kubelet-service=a/b": "only a ClusterRole",
+		"-exporter-registry=https://mirror.example.com": "no scheme", "-exporter-images=node=a": "not an Integration",
+		"-exporter-images=agent=a": "not an Integration", "-exporter-images=memcached": "memcached=IMAGE",
 	} {
 		_, err := parse(args)
 		require.ErrorContains(t, err, remedy)
