@@ -11,7 +11,8 @@ CLUSTER := hack/lab/cluster.sh
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help build image generate tools lab demo demo-stop clean \
-	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery bench-e2e
+	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery \
+	bench-traits bench-nodes bench-gateway bench-e2e
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -69,7 +70,7 @@ test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
 	@if $(CLUSTER) check; then $(MAKE) lab && hack/lab/e2e.sh -test.v -test.run '$(RUN)'; \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
 
-bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-e2e ## Run every benchmark
+bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-traits bench-nodes bench-gateway bench-e2e ## Run every benchmark
 
 bench-go: ## Run the packages' own benchmarks
 	@hack/tools.sh test
@@ -97,6 +98,14 @@ bench-discovery: ## Measure the discovery of 20,000 endpoints, beside Prometheus
 	go build -C tools/peers -o "$(CURDIR)/.tools/peers/" github.com/prometheus/prometheus/cmd/prometheus
 	$(BUILD) -o .tools/peers/ ./cmd/gleaner-operator ./cmd/gleaner-metrics
 	go run ./test/scale -contenders '$(CONTENDERS)' $(FLAGS) discovery
+
+bench-traits: ## Time 1,000 MetricsTraits, beside the API server's own time for their writes
+bench-nodes: ## Count the cloud calls and writes that label 5,000 Nodes
+bench-gateway: ## Measure gleaner-gateway beside kubectl proxy
+bench-traits bench-nodes bench-gateway:
+	@hack/tools.sh test
+	$(BUILD) -o .tools/peers/ ./cmd/gleaner-operator ./cmd/gleaner-gateway
+	go run ./test/scale $(FLAGS) $(@:bench-%=%)
 
 bench-e2e: ## Time a new ServiceMonitor's first sample, in a sealed cluster
 	@$(CLUSTER) check

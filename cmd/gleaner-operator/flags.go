@@ -15,6 +15,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/logging"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -25,6 +26,7 @@ var unusedFlags = []string{"listen-host", "listen-port"}
 type options struct {
 	agent   agent.Options
 	kubelet kubelet.Options
+	traits  trait.Options
 	logging *logging.Flags
 
 	metricsAddress, healthAddress string
@@ -36,6 +38,7 @@ type options struct {
 func addFlags(flags *flag.FlagSet) *options {
 	o := &options{logging: logging.AddFlags(flags)}
 	o.kubelet.AddFlags(flags)
+	o.traits.AddFlags(flags)
 	o.addAgentFlags(flags)
 	addExporterFlags(flags, &o.agent.Workload)
 	flags.BoolVar(&o.version, "version", false, "Print the version and exit.")
@@ -72,7 +75,7 @@ func (o *options) addAgentFlags(flags *flag.FlagSet) {
 
 // complete checks the flags against each other.
 func (o *options) complete() error {
-	o.agent.UnderRoles = !o.clusterWide
+	o.agent.UnderRoles, o.traits.UnderRoles = !o.clusterWide, !o.clusterWide
 	switch {
 	case o.clusterWide:
 	case len(o.agent.Namespaces) == 0:
@@ -93,7 +96,7 @@ func (o *options) setLabels(text string) error {
 			return fmt.Errorf("%s tells the generated objects apart: leave it out", name)
 		}
 	}
-	o.agent.Workload.Labels, o.kubelet.Labels = set, set
+	o.agent.Workload.Labels, o.kubelet.Labels, o.traits.Labels = set, set, set
 	return nil
 }
 

@@ -24,6 +24,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -58,16 +59,23 @@ func run(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
-	if err := agent.Add(ctx, mgr, o.agent); err != nil {
+	if err := addControllers(ctx, mgr, o); err != nil {
 		return err
-	}
-	if o.kubelet.Enabled() {
-		if err := kubelet.Add(mgr, o.kubelet); err != nil {
-			return err
-		}
 	}
 	slog.Info("Starting", "version", version.Version, "collector_image", o.agent.Workload.Image)
 	return mgr.Start(ctx)
+}
+
+func addControllers(ctx context.Context, mgr manager.Manager, o *options) error {
+	errs := []error{agent.Add(ctx, mgr, o.agent)}
+	if o.kubelet.Enabled() {
+		errs = append(errs, kubelet.Add(mgr, o.kubelet))
+	}
+	if o.traits.Enabled() {
+		o.traits.Namespaces = o.agent.Namespaces
+		errs = append(errs, trait.Add(mgr, o.traits))
+	}
+	return errors.Join(errs...)
 }
 
 func newManager(ctx context.Context, o *options) (manager.Manager, error) {

@@ -107,6 +107,19 @@ gateway:
   # Empty prefers one replica a node.
   topologySpreadConstraints: []
 
+# Makes a ServiceMonitor, and if need be a Service, for each MetricsTrait.
+metricsTraits:
+  enabled: false
+  # One namespace for all those monitors, which the agents must trust. Empty means each trait's own.
+  monitorNamespace: ""
+  # Labels for every such monitor, such as those that your MetricsInstance selects.
+  monitorLabels: {}
+  # Label keys that a trait may set on a monitor in monitorNamespace.
+  openLabels: []
+  # Workloads that traits may name, beside Deployments, StatefulSets and DaemonSets.
+  # For example [{apiGroup: argoproj.io, resources: [rollouts]}].
+  workloadKinds: []
+
 extraArgs: []
 env: []
 

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command scale measures Gleaner with thousands of monitors, on a real API server and beside its peers.
+// Command scale measures Gleaner with thousands of objects, on a real API server and beside its peers.
 // It runs on Linux, from the root of the repository. docs/benchmarks.md has the method.
 package main
 
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -71,11 +72,13 @@ func (o *options) setOtherSizes(list string) error {
 	return nil
 }
 
+var benchmarks = map[string]func(context.Context, options) error{"operator": compareOperators, "discovery": compareDiscovery}
+
 func run(ctx context.Context, o options) error {
-	benchmark := map[string]func(context.Context, options) error{"operator": compareOperators, "discovery": compareDiscovery}[flag.Arg(0)]
+	benchmark := benchmarks[flag.Arg(0)]
 	switch {
 	case benchmark == nil || flag.NArg() > 1:
-		return errors.New("after the flags, name one benchmark: operator or discovery")
+		return fmt.Errorf("after the flags, name one benchmark of %v", slices.Sorted(maps.Keys(benchmarks)))
 	case slices.Min(append([]int{o.monitors, o.trials}, o.otherSizes...)) < 1:
 		return errors.New("-monitors, -trials and -other-sizes must be at least 1")
 	}

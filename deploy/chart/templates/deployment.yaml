@@ -56,6 +56,16 @@ spec:
             ) | trim | nindent 12 }}
             {{- end }}
             {{- end }}
+            {{- with .Values.metricsTraits }}
+            {{- if .enabled }}
+            {{- include "gleaner.flags" (dict
+              "metrics-traits" "true"
+              "trait-monitor-namespace" .monitorNamespace
+              "trait-monitor-labels" (include "gleaner.pairs" .monitorLabels)
+              "trait-open-labels" (join "," .openLabels)
+            ) | trim | nindent 12 }}
+            {{- end }}
+            {{- end }}
             {{- include "gleaner.remoteClusters.args" . | nindent 12 }}
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
