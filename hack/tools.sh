@@ -5,9 +5,11 @@
 #   hack/tools.sh lint      the linter and Helm
 #   hack/tools.sh test      what the unit and controller tiers run
 #   hack/tools.sh cluster   what the sealed cluster runs (Linux only)
+#   hack/tools.sh servers   what the end-to-end tier's exporters watch (where there is apt)
 set -euo pipefail
 
 kubernetes=1.34.3 etcd=3.4.16 helm=4.2.0 golangci_lint=2.12.2 setup_envtest=0.25.3
+apache_exporter=0.12.0 # As internal/exporter pins it.
 # With apt, these five come at the distribution's version instead.
 prometheus=3.5.0 containerd=1.7.28 runc=1.3.3 cni=1.8.0 alertmanager=0.28.1
 
@@ -76,6 +78,25 @@ alertmanager_from_apt() {
   chmod +x "$root/alertmanager" "$bin/alertmanager"
 }
 
+# Its Go module has no release that the Go tool can fetch, and the version must be exact.
+apache_exporter_from_apt() {
+  local package=prometheus-apache-exporter
+  unpack $package
+  [[ $("$tools/deb/$package/usr/bin/$package" --version 2>&1) == *"version $apache_exporter "* ]] &&
+    ln -sf "$tools/deb/$package/usr/bin/$package" "$bin/apache_exporter"
+}
+
+# servers leaves each in .tools/deb, for hack/lab/server.sh.
+servers() {
+  local package
+  for package in redis-server memcached apache2-bin mariadb-server-core; do unpack $package; done
+  [[ ! -e $tools/deb/postgresql ]] || return 0
+  update_lists
+  package=$(private_apt -qq --print-uris download postgresql | sed -n "s/.*' postgresql_\([0-9]*\).*/postgresql-\1/p")
+  unpack "$package"
+  ln -s "$package" "$tools/deb/postgresql"
+}
+
 # from_system PROGRAM PACKAGE prefers the machine's own copy of a program that needs shared libraries.
 from_system() {
   if have "$1"; then
@@ -115,13 +136,14 @@ from_setup_envtest() {
   link "$1" "$assets"
 }
 
+# fetch PROGRAM [SOURCE]
 fetch() {
   local source=release github=https://github.com
   case $1 in
   kube* | etcd | helm | golangci-lint) if have_conda; then source=conda; fi ;;
   *) if have_apt; then source=apt; fi ;;
   esac
-  case $1:$source in
+  case $1:${2:-$source} in
   kubectl:conda) from_conda "$1" kubernetes-client $kubernetes ;;
   kube*:conda) from_conda "$1" kubernetes-server $kubernetes ;;
   etcd:conda) from_conda "$1" etcd $etcd ;;
@@ -137,6 +159,7 @@ fetch() {
   promtool:apt) from_apt "$1" prometheus ;;
   alertmanager:apt) alertmanager_from_apt ;;
   amtool:apt) from_apt "$1" prometheus-alertmanager ;;
+  apache_exporter:apt) apache_exporter_from_apt || fetch "$1" release ;;
   containerd*:apt | ctr:apt) from_apt "$1" containerd ;;
   bridge:apt | host-local:apt | loopback:apt) from_apt "$1" containernetworking-plugins ;;
 
@@ -146,6 +169,7 @@ fetch() {
   kube*) from_release "$1" "https://dl.k8s.io/release/v$kubernetes/bin/$os/$arch/$1" ;;
   prometheus:* | promtool:*) from_release "$1" "$github/prometheus/prometheus/releases/download/v$prometheus/prometheus-$prometheus.$os-$arch.tar.gz" ;;
   alertmanager:* | amtool:*) from_release "$1" "$github/prometheus/alertmanager/releases/download/v$alertmanager/alertmanager-$alertmanager.$os-$arch.tar.gz" ;;
+  apache_exporter:*) from_release "$1" "$github/Lusitaniae/$1/releases/download/v$apache_exporter/$1-$apache_exporter.$os-$arch.tar.gz" ;;
   runc:*) from_release "$1" "$github/opencontainers/runc/releases/download/v$runc/runc.$arch" ;;
   containerd* | ctr:*) from_release "$1" "$github/containerd/containerd/releases/download/v$containerd/containerd-$containerd-linux-$arch.tar.gz" ;;
   bridge:* | host-local:* | loopback:*) from_release "$1" "$github/containernetworking/plugins/releases/download/v$cni/cni-plugins-linux-$arch-v$cni.tgz" ;;
@@ -160,7 +184,7 @@ need() {
   done
 }
 
-versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $alertmanager $tools"
+versions="$kubernetes $etcd $helm $golangci_lint $setup_envtest $prometheus $containerd $runc $cni $alertmanager $apache_exporter $tools"
 if [[ $(cat "$tools/versions" 2>/dev/null) != "$versions" ]]; then
   [[ ! -d $tools ]] || chmod -R u+w "$tools" # setup-envtest leaves read-only folders.
   rm -rf "$tools"
@@ -181,6 +205,10 @@ for group; do
     need etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl helm prometheus promtool alertmanager amtool \
       containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback ip nft openssl victoria-logs
     ;;
-  *) echo "unknown group $group: use lint, test or cluster" >&2; exit 2 ;;
+  servers)
+    need apache_exporter
+    if have_apt; then servers; fi
+    ;;
+  *) echo "unknown group $group: use lint, test, cluster or servers" >&2; exit 2 ;;
   esac
 done
