@@ -1,6 +1,6 @@
 // Command image packs programs into a container image archive, with no Docker.
 //
-//	image -tag NAME -output FILE -entrypoint PROGRAM [-library FILE]... PROGRAM...
+//	image -tag NAME -output FILE -entrypoint PROGRAM [-user USER] [-library FILE]... PROGRAM...
 //
 // The same input gives the same archive, which ctr, docker, kind and crane can load.
 package main
@@ -27,11 +27,15 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-const binFolder = "/usr/local/bin"
+const (
+	binFolder = "/usr/local/bin"
+	// defaultUser is numeric, so that the kubelet can verify runAsNonRoot.
+	defaultUser = "65532:65532"
+)
 
 type recipe struct {
-	tag, output, entrypoint, arch string
-	programs, libraries           []string
+	tag, output, entrypoint, user, arch string
+	programs, libraries                 []string
 }
 
 func main() {
@@ -39,7 +43,8 @@ func main() {
 	var r recipe
 	flag.StringVar(&r.tag, "tag", "", "`Name` of the image.")
 	flag.StringVar(&r.output, "output", "", "Archive `file` to write.")
-	flag.StringVar(&r.entrypoint, "entrypoint", "", "Name of the `program` to start.")
+	flag.StringVar(&r.entrypoint, "entrypoint", "", "Name of the `program` to start, or the path to put it at.")
+	flag.StringVar(&r.user, "user", defaultUser, "`User` that the image runs as.")
 	flag.StringVar(&r.arch, "arch", runtime.GOARCH, "`Architecture` that the programs were built for.")
 	flag.Func("library", "Shared library `file` to include at its own path; may repeat.", func(file string) error {
 		r.libraries = append(r.libraries, file)
@@ -82,14 +87,17 @@ func (r recipe) write() error {
 }
 
 func (r recipe) image() (v1.Image, error) {
+	entrypoint := r.entrypoint
+	if !path.IsAbs(entrypoint) {
+		entrypoint = path.Join(binFolder, entrypoint)
+	}
 	sources := map[string]string{}
 	for _, program := range r.programs {
-		sources[path.Join(binFolder, filepath.Base(program))] = program
+		sources[path.Join(path.Dir(entrypoint), filepath.Base(program))] = program
 	}
 	for _, library := range r.libraries {
 		sources[library] = library
 	}
-	entrypoint := path.Join(binFolder, r.entrypoint)
 	if sources[entrypoint] == "" {
 		return nil, fmt.Errorf("the entrypoint %q is not among the programs", r.entrypoint)
 	}
@@ -104,7 +112,7 @@ func (r recipe) image() (v1.Image, error) {
 		Config: v1.Config{
 			Entrypoint: []string{entrypoint},
 			Env:        []string{"PATH=" + binFolder},
-			User:       "65532:65532", // Numeric, so that the kubelet can verify runAsNonRoot.
+			User:       r.user,
 		},
 	})
 	if err != nil {

@@ -21,7 +21,7 @@ func smallRecipe(t *testing.T) recipe {
 	require.NoError(t, os.WriteFile(program, []byte("first"), 0o600))
 	return recipe{
 		tag: "localhost/hello:dev", output: filepath.Join(dir, "hello.tar"),
-		entrypoint: "hello", arch: "arm64", programs: []string{program},
+		entrypoint: "hello", user: defaultUser, arch: "arm64", programs: []string{program},
 	}
 }
 
@@ -78,6 +78,13 @@ func TestArchiveIsRewrittenOnlyWhenItsContentChanges(t *testing.T) {
 
 	r.tag = "localhost/hello:v1"
 	require.False(t, os.SameFile(second, write()))
+}
+
+func TestEntrypointCanBeAPath(t *testing.T) {
+	r := smallRecipe(t)
+	r.entrypoint = "/hello"
+	require.NoError(t, r.write())
+	require.Equal(t, "first", readFiles(t, r.output)["/hello"])
 }
 
 func TestEntrypointMustBeInTheImage(t *testing.T) {
