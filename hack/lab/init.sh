@@ -67,6 +67,11 @@ join_cgroups() {
   done <"$dir/cgroups"
 }
 
+enter_init_cgroup() {
+  mkdir "$1/init"
+  echo 0 >"$1/init/cgroup.procs"
+}
+
 # Inside a cgroup namespace a fresh mount shows only our own subtree, so pods stay below it.
 seal_cgroups() {
   local controllers
@@ -74,8 +79,7 @@ seal_cgroups() {
     umount -R /sys/fs/cgroup
     mount -t cgroup2 cgroup2 /sys/fs/cgroup
     # Only a cgroup with no processes of its own may hand controllers down to pods.
-    mkdir /sys/fs/cgroup/init
-    echo 0 >/sys/fs/cgroup/init/cgroup.procs
+    enter_init_cgroup /sys/fs/cgroup
     hand_down_controllers
     return
   fi
@@ -84,6 +88,8 @@ seal_cgroups() {
   for controllers in $(cut -d: -f2 /proc/self/cgroup); do
     mkdir "/sys/fs/cgroup/${controllers#name=}"
     mount -t cgroup -o "${controllers/#name=/none,name=}" cgroup "/sys/fs/cgroup/${controllers#name=}"
+    # Left at the root, each thread of the control plane would weigh half as much as all pods together.
+    [[ ,$controllers, != *,cpu,* ]] || enter_init_cgroup "/sys/fs/cgroup/$controllers"
   done
 }
 
