@@ -82,7 +82,7 @@ type MonitorReference struct {
 	// +kubebuilder:validation:MinLength=1
 	Namespace string `json:"namespace"`
 	// Their kind. MetricsInstance stands for its additionalScrapeConfigs. Default: any.
-	// +kubebuilder:validation:Enum=ServiceMonitor;PodMonitor;Probe;ScrapeConfig;MetricsInstance
+	// +kubebuilder:validation:Enum=ServiceMonitor;PodMonitor;Probe;ScrapeConfig;MetricsInstance;Integration
 	Kind string `json:"kind,omitempty"`
 	// Their name. Default: any.
 	Name string `json:"name,omitempty"`

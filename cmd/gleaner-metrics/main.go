@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -30,7 +31,11 @@ const gcPercent = 40
 // terminationLog is where the kubelet looks for a container's last words.
 const terminationLog = "/dev/termination-log"
 
-type source = daemon.Source[collector.Config]
+// feed is a source of Configs, and what the pages ask of it.
+type feed struct {
+	daemon.Source[collector.Config]
+	revision, notReady func() string
+}
 
 type options struct {
 	normalizeBounds bool
@@ -49,13 +54,14 @@ func main() {
 }
 
 // chooseSource picks where the Config comes from, and adds the source's own pages.
-func chooseSource(p *daemon.Process) (src source, revision func() string, err error) {
+func chooseSource(ctx context.Context, p *daemon.Process) (feed, error) {
 	if p.ConfigFile != "" {
-		return configfile.New(p.ConfigFile, p.Logger), func() string { return "" }, nil
+		none := func() string { return "" }
+		return feed{configfile.New(p.ConfigFile, p.Logger), none, none}, nil
 	}
 	cluster, err := daemon.OwnCluster()
 	if err != nil {
-		return nil, nil, err
+		return feed{}, err
 	}
 	fromPlan, err := planned.New(planned.Options{
 		Cluster: cluster, Namespace: p.Plan.Namespace, Name: p.Plan.Name,
@@ -63,13 +69,14 @@ func chooseSource(p *daemon.Process) (src source, revision func() string, err er
 		Env: os.LookupEnv, Logger: p.Logger, Registerer: prometheus.DefaultRegisterer,
 	})
 	if err != nil {
-		return nil, nil, err
+		return feed{}, err
 	}
 	p.Mux.HandleFunc("GET /api/v1/problems", fromPlan.ServeProblems)
 	if p.ConfigAPI {
 		p.Mux.HandleFunc("GET /-/config", fromPlan.ServeConfig)
 	}
-	return fromPlan, fromPlan.Revision, nil
+	fromPlan.Sidecar.AddRoutes(p.Mux)
+	return feed{fromPlan, fromPlan.Revision, func() string { return fromPlan.Sidecar.NotReady(ctx) }}, nil
 }
 
 // routed gives every destination the routing that the flags ask for, if they do.
@@ -92,7 +99,7 @@ func (opts *options) run(ctx context.Context, p *daemon.Process) error {
 	if err := opts.tenants.Validate(); err != nil {
 		return fmt.Errorf("--remote-write.tenant-label and --remote-write.tenant-header: %w", err)
 	}
-	src, revision, err := chooseSource(p)
+	src, err := chooseSource(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -107,8 +114,9 @@ func (opts *options) run(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	p.Mux.HandleFunc("GET /api/v1/targets", metrics.ServeTargets)
-	p.Mux.Handle("GET /api/v1/jobs", diagnosis.Handler(metrics, revision))
-	server, err := p.Serve(ctx, daemon.Hooks{Metrics: prometheus.DefaultGatherer, NotReady: metrics.NotReady, Reload: src.Reload})
+	p.Mux.Handle("GET /api/v1/jobs", diagnosis.Handler(metrics, src.revision))
+	notReady := func() string { return cmp.Or(src.notReady(), metrics.NotReady()) }
+	server, err := p.Serve(ctx, daemon.Hooks{Metrics: prometheus.DefaultGatherer, NotReady: notReady, Reload: src.Reload})
 	if err != nil {
 		return err
 	}

@@ -4710,6 +4710,7 @@ spec:
                           - Probe
                           - ScrapeConfig
                           - MetricsInstance
+                          - Integration
                           type: string
                         name:
                           description: 'Their name. Default: any.'

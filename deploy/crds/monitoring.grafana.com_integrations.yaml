@@ -76,9 +76,160 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                 type: array
+              exporter:
+                description: Runs an exporter that Gleaner does not know by name.
+                properties:
+                  args:
+                    description: Its arguments, in which $(NAME) is a variable of
+                      env. They should make it listen on 127.0.0.1 alone.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cloudIdentity:
+                    description: Gives it the grafana-agent container's env, and the
+                      cloud identity of the agent's ServiceAccount.
+                    type: boolean
+                  command:
+                    description: Replaces the image's entrypoint.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  env:
+                    description: Its environment.
+                    items:
+                      description: ExporterVariable is a variable of an exporter's
+                        environment.
+                      properties:
+                        name:
+                          description: The variable's name.
+                          type: string
+                        value:
+                          description: Its value, which shows in the pod's spec.
+                          type: string
+                        valueFrom:
+                          description: Where its value is, in place of value.
+                          maxProperties: 1
+                          minProperties: 1
+                          properties:
+                            configMapKeyRef:
+                              description: A key of a ConfigMap.
+                              properties:
+                                key:
+                                  description: The key to select from the ConfigMap's
+                                    Data field.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: Name of the referent.
+                                  type: string
+                                optional:
+                                  description: Specify whether the ConfigMap or its
+                                    key must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            secretKeyRef:
+                              description: A key of a Secret.
+                              properties:
+                                key:
+                                  description: The key of the secret to select from.  Must
+                                    be a valid secret key.
+                                  type: string
+                                name:
+                                  default: ""
+                                  description: Name of the referent.
+                                  type: string
+                                optional:
+                                  description: Specify whether the Secret or its key
+                                    must be defined
+                                  type: boolean
+                              required:
+                              - key
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  image:
+                    description: Its image.
+                    minLength: 1
+                    type: string
+                  path:
+                    description: 'The path of its metrics, which may have a query.
+                      Default: /metrics.'
+                    type: string
+                  port:
+                    description: The port on which it answers at 127.0.0.1. The collector
+                      beside it has 8080.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                required:
+                - image
+                - port
+                type: object
+              image:
+                description: Replaces the image of a known exporter. It is used as
+                  written, with no mirror.
+                type: string
               name:
                 description: Which integration to run, such as node_exporter.
                 type: string
+              resources:
+                description: Requests and limits of the exporter's container, or of
+                  the collector's where there is no other.
+                properties:
+                  claims:
+                    description: Claims lists the names of resources, defined in spec.
+                    items:
+                      description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                      properties:
+                        name:
+                          description: Name must match the name of one entry in pod.spec.
+                          type: string
+                        request:
+                          description: Request is the name chosen for a request in
+                            the referenced claim.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  limits:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      Limits describes the maximum amount of compute resources allowed.
+                      More info: https://kubernetes.
+                    type: object
+                  requests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Requests describes the minimum amount of compute
+                      resources required.
+                    type: object
+                type: object
               secrets:
                 description: Keys to mount under /etc/grafana-agent/integrations/secrets.
                 items:
@@ -1613,9 +1764,7 @@ spec:
                   type: object
                 type: array
             required:
-            - config
             - name
-            - type
             type: object
           status:
             description: Reports sums up what each agent made of an object.

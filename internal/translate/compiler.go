@@ -67,6 +67,7 @@ func (c *Compiler) Compile(tree *hierarchy.Tree, inputs Inputs) (*Result, error)
 		Units: make(plan.Units, len(p.previous)), APIServer: apiServer, Instances: make([]InstanceResult, len(tree.Instances)),
 		Notes: slices.Concat(agentReader.notes, destinationsReader.notes), DestinationsErr: destinationsReader.err(),
 	}
+	p.result.integrations, _ = dialect.(*integrationRules)
 	for i := range tree.Instances {
 		p.selections = append(p.selections, p.instance(&tree.Instances[i], &p.result.Instances[i]))
 	}

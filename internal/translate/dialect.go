@@ -68,7 +68,7 @@ func (r *reader) dialect(tree *hierarchy.Tree, under authority, inherited *reade
 		inherited.clients(agentClients, tree.Agent.Spec.Logs.Clients, nil)
 		return r.logRules(under)
 	case hierarchy.Integrations:
-		return newIntegrationRules(under, tree.Instances)
+		return newIntegrationRules(under)
 	default:
 		inherited.destinations(agentDestinations, tree.Agent.Spec.Metrics.RemoteWrite)
 		return r.rules(under)

@@ -23,23 +23,24 @@ func eventsWith(config string) string { return "name: eventhandler, config: {" +
 const teamEvents = "logs_instance: team/primary, namespace: team"
 
 // connect compiles Integrations, the oldest first, beside a setup of logs.
-func connect(t *testing.T, s logsSetup, integrations ...integrationIn) (connections []translate.Connection) {
+func connect(t *testing.T, s logsSetup, integrations ...integrationIn) []translate.Connection {
 	c := newCluster(t)
 	c.compileLogs(s)
-	tree := &hierarchy.Tree{Side: hierarchy.Integrations, Agent: c.logsTree(s).Agent}
+	return c.integrations(c.logsTree(s).Agent, integrations)
+}
+
+func (c *cluster) integrations(agent *v1alpha1.GrafanaAgent, integrations []integrationIn) []translate.Connection {
+	tree := &hierarchy.Tree{Side: hierarchy.Integrations, Agent: agent}
 	for i, one := range integrations {
 		integration := &v1alpha1.Integration{ObjectMeta: metav1.ObjectMeta{
 			Namespace: one.namespace, Name: fmt.Sprint("i", i), UID: types.UID(fmt.Sprint(i)), CreationTimestamp: metav1.Unix(int64(i), 0),
 		}}
-		require.NoError(t, yaml.Unmarshal([]byte("{"+one.spec+"}"), &integration.Spec))
+		require.NoError(c, yaml.Unmarshal([]byte("{"+one.spec+"}"), &integration.Spec))
 		tree.Instances = append(tree.Instances, hierarchy.Instance{Selectable: integration})
 	}
 	result, err := new(translate.Compiler).Compile(tree, c)
-	require.NoError(t, err)
-	for _, integration := range result.Instances {
-		connections = append(connections, result.Connect(integration, c.published))
-	}
-	return connections
+	require.NoError(c, err)
+	return result.Connect(c.published, c.published)
 }
 
 func TestEventsGetOnlyTheirInstance(t *testing.T) {
@@ -55,7 +56,7 @@ func TestEventsGetOnlyTheirInstance(t *testing.T) {
 	assert.True(t, instance.Instance.Untrusted)
 
 	for reason, spec := range map[string]string{
-		"NoLogsInstance": eventsWith("logs_instance: home/later"), "NotSupported": "name: node_exporter, config: {}", "Rejected": eventsWith("typo: 1"),
+		"NoLogsInstance": eventsWith("logs_instance: home/later"), "Rejected": eventsWith("typo: 1"),
 		// The administrator's own must not feed a tenant's clients either.
 		"UntrustedLogsInstance": eventsWith("logs_instance: team/primary"),
 	} {
@@ -69,19 +70,18 @@ func TestWhatATenantsIntegrationCannotDo(t *testing.T) {
 	volume := func(source string) string { return eventsWith(teamEvents) + ", volumes: [{name: v, " + source + "}]" }
 	for spec, want := range map[string]string{
 		volume("emptyDir: {}"): "spec.volumes:",
-		eventsWith(teamEvents) + ", volumeMounts: [{name: v, mountPath: /a}]": "spec.volumeMounts:",
-		eventsWith(teamEvents + `, extra_labels: {a: "${HOSTNAME}"}`):         "spec.config.extra_labels[a]",
-		volume("hostPath: {path: /}"):                                         "spec.volumes:",
-		volume("emptyDir: {}, hostPath: {path: /}"):                           "spec.volumes:",
-		volume("persistentVolumeClaim: {claimName: c}"):                       "spec.volumes:",
-		volume("secret: {secretName: s}"):                                     "spec.volumes:",
-		volume("projected: {sources: [{secret: {name: s}}]}"):                 "spec.volumes:",
-		eventsWith("logs_instance: team/primary"):                             "spec.config.namespace",
-		eventsWith("logs_instance: team/primary, namespace: other"):           "spec.config.namespace",
-		eventsWith("logs_instance: home/primary, namespace: team"):            "spec.config.logs_instance",
-		eventsWith(teamEvents + ", kubeconfig_path: /k"):                      "spec.config.kubeconfig_path",
-		eventsWith(teamEvents + ", cache_path: /c"):                           "spec.config.cache_path",
-		eventsWith(teamEvents + ", extra_labels: {__tenant_id__: a}"):         "spec.config.extra_labels",
+		eventsWith(teamEvents + `, extra_labels: {a: "${HOSTNAME}"}`): "spec.config.extra_labels[a]",
+		volume("hostPath: {path: /}"):                                 "spec.volumes:",
+		volume("emptyDir: {}, hostPath: {path: /}"):                   "spec.volumes:",
+		volume("persistentVolumeClaim: {claimName: c}"):               "spec.volumes:",
+		volume("secret: {secretName: s}"):                             "spec.volumes:",
+		volume("projected: {sources: [{secret: {name: s}}]}"):         "spec.volumes:",
+		eventsWith("logs_instance: team/primary"):                     "spec.config.namespace",
+		eventsWith("logs_instance: team/primary, namespace: other"):   "spec.config.namespace",
+		eventsWith("logs_instance: home/primary, namespace: team"):    "spec.config.logs_instance",
+		eventsWith(teamEvents + ", kubeconfig_path: /k"):              "spec.config.kubeconfig_path",
+		eventsWith(teamEvents + ", cache_path: /c"):                   "spec.config.cache_path",
+		eventsWith(teamEvents + ", extra_labels: {__tenant_id__: a}"): "spec.config.extra_labels",
 	} {
 		connection := connect(t, logsSetup{instanceIn: "team"}, integrationIn{"team", spec})[0]
 		assert.Equal(t, "Rejected", connection.Reason, spec)
@@ -90,9 +90,11 @@ func TestWhatATenantsIntegrationCannotDo(t *testing.T) {
 	}
 }
 
-func TestAKubeconfigThatIsNotMountedIsRejected(t *testing.T) {
-	spec := eventsWith("logs_instance: home/primary, kubeconfig_path: /etc/grafana-agent/integrations/secrets/home/s/k") + ", secrets: [{name: s, key: k}]"
-	assert.Contains(t, connect(t, logsSetup{}, integrationIn{"home", spec})[0].Message, "spec.config.kubeconfig_path: names a file of spec.secrets")
+func TestAKubeconfigMustBeMounted(t *testing.T) {
+	spec := eventsWith("logs_instance: home/primary, kubeconfig_path: /etc/grafana-agent/integrations/secrets/home/s/user")
+	assert.Contains(t, connect(t, logsSetup{}, integrationIn{"home", spec})[0].Message, "spec.config.kubeconfig_path: names a file that this Integration does not mount")
+	mounted := connect(t, logsSetup{}, integrationIn{"home", spec + ", secrets: [" + userRef + ", {name: s, key: absent, optional: true}]"})[0]
+	assert.Equal(t, map[string][]byte{"secrets/home/s/user": []byte("admin\n")}, mounted.Pod.Files)
 }
 
 func TestUnique(t *testing.T) {
@@ -109,8 +111,14 @@ func TestUnique(t *testing.T) {
 		{[]integrationIn{of("home", false), of("team", false), of("team", false)}, []bool{false, false, true}},
 	} {
 		var rejected []bool
-		for _, connection := range connect(t, logsSetup{}, test.integrations...) {
-			rejected = append(rejected, connection.Reason == "Rejected")
+		c := newCluster(t)
+		for _, namespace := range []string{"home", "team", "other"} {
+			before := c.published.Units()
+			c.compileLogs(logsSetup{instanceIn: namespace})
+			c.published = c.published.With(before)
+		}
+		for _, connection := range c.integrations(c.logsTree(logsSetup{}).Agent, test.integrations) {
+			rejected = append(rejected, connection.Reason == "Duplicate")
 		}
 		assert.Equal(t, test.rejected, rejected, "%v", test.integrations)
 	}

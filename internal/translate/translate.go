@@ -80,6 +80,9 @@ type Result struct {
 	// DestinationsErr is a fault in the agent's own remoteWrite or clients. It stops only the instances that inherit them.
 	DestinationsErr error
 	Instances       []InstanceResult
+
+	// integrations is set for that side.
+	integrations *integrationRules
 }
 
 // InstanceResult says what became of an instance and the monitors that it selects.

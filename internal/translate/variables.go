@@ -29,8 +29,7 @@ func (r *reader) variable(name string) variable {
 	if value, ok := builtIn[name]; ok {
 		return variable{value: value, set: true}
 	}
-	// Kubernetes adds the addresses of Services.
-	opaque := strings.HasSuffix(name, "_SERVICE_HOST") || strings.Contains(name, "_SERVICE_PORT")
+	opaque := isServiceLink(name)
 	for _, container := range workload.Containers(r.agentSpec, r.side.PodSettings(r.agentSpec)) {
 		if container.Name != workload.ContainerName {
 			continue
@@ -42,6 +41,11 @@ func (r *reader) variable(name string) variable {
 		opaque = opaque || len(container.EnvFrom) > 0
 	}
 	return variable{set: opaque, opaque: opaque}
+}
+
+// isServiceLink recognises the addresses of Services, which Kubernetes adds.
+func isServiceLink(name string) bool {
+	return strings.HasSuffix(name, "_SERVICE_HOST") || strings.Contains(name, "_SERVICE_PORT")
 }
 
 // exampleEnv stands in for a collector's environment, with a guess for each opaque variable.

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/plan"
@@ -19,13 +20,37 @@ const (
 	integrationsPodPath = "spec.integrations.pod"
 	// maxIntegrationPrefix leaves room in a label's value for the hash.
 	maxIntegrationPrefix = 44
-	// eventsQueueBytes fits well within the smallest usual claim.
-	eventsQueueBytes = 256 << 20
+	// integrationQueueBytes fits well within the smallest usual claim, and a node may have many such pods.
+	integrationQueueBytes = 256 << 20
+	stateVolume           = "gleaner-state"
 )
+
+// IntegrationPod is all that an Integration's workload is built from. It is stored in the plan, so
+// that the pod of a rejected Integration can be built from its last good version.
+type IntegrationPod struct {
+	// Name is spec.name.
+	Name     string `json:"name"`
+	AllNodes bool   `json:"allNodes,omitempty"`
+	Unique   bool   `json:"unique,omitempty"`
+	Trusted  bool   `json:"trusted,omitempty"`
+
+	Volumes      []corev1.Volume              `json:"volumes,omitempty"`
+	VolumeMounts []corev1.VolumeMount         `json:"volumeMounts,omitempty"`
+	Resources    *corev1.ResourceRequirements `json:"resources,omitempty"`
+	// Files holds spec.secrets and spec.configMaps, by their paths below IntegrationFiles.
+	Files map[string][]byte `json:"files,omitempty"`
+
+	// Exporter is nil for an eventhandler, and CachePath is where the Grafana Agent's kept its position.
+	Exporter  *Exporter `json:"exporter,omitempty"`
+	CachePath string    `json:"cachePath,omitempty"`
+}
 
 // Integration is what runs one Integration.
 type Integration struct {
-	Deployment *appsv1.Deployment
+	// Workload is a DaemonSet or a Deployment.
+	Workload client.Object
+	// Supports are to be applied first: a Secret with what the pod reads, and a Service for its data ports.
+	Supports []client.Object
 	// Notes are about the Integration.
 	Notes []string
 }
@@ -43,64 +68,95 @@ func integrationLabels(name string) map[string]string {
 	return map[string]string{TypeLabel: IntegrationsType, IntegrationLabel: name}
 }
 
-// BuildEventHandler builds the workload of an eventhandler whose config has the given cache_path.
-func BuildEventHandler(agent *v1alpha1.GrafanaAgent, options Options, integration *v1alpha1.Integration, cachePath string) (*Integration, error) {
-	b, err := newBuilder(agent, options, integrationsPodPath, agent.Spec.Integrations.Pod)
+// integrationBuilder builds the objects of one Integration.
+type integrationBuilder struct {
+	*builder
+	from  *IntegrationPod
+	name  string
+	built Integration
+	// ownVolumes and ownMounts are the Integration's.
+	ownVolumes []corev1.Volume
+	ownMounts  []corev1.VolumeMount
+	// stored is the content of the pod's Secret.
+	stored map[string][]byte
+}
+
+// BuildIntegration takes the key of the Integration's plan, with which it signs what the pod reads at its start.
+func BuildIntegration(agent *v1alpha1.GrafanaAgent, options Options, integration metav1.Object, from *IntegrationPod, key plan.Key) (*Integration, error) {
+	shared, err := newBuilder(agent, options, integrationsPodPath, agent.Spec.Integrations.Pod)
 	if err != nil {
 		return nil, err
 	}
-	name := IntegrationName(agent, integration)
-	run := program{command: logsCommand, plan: plan.NameFor(name), env: logsEnv}
-	if run.volumes, run.mounts, err = integrationVolumes(integration); err != nil {
-		return nil, err
-	}
-	built, maxBytes := &Integration{}, int64(eventsQueueBytes)
-	if !b.keepBesideCache(&run, cachePath) {
-		run.volumes = append(run.volumes, corev1.Volume{Name: "gleaner-state", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
-		run.mounts = append(run.mounts, corev1.VolumeMount{Name: "gleaner-state", MountPath: dataFolder})
-		maxBytes = min(maxBytes, b.emptyDirBytes(&corev1.EmptyDirVolumeSource{}))
-		built.Notes = []string{"spec.config.cache_path is on no lasting volume: a new pod sends again the Events that the cluster still has"}
-	}
-	run.args = []string{fmt.Sprintf("--storage.max-bytes=%d", maxBytes)}
+	b := &integrationBuilder{builder: shared, from: from, name: IntegrationName(agent, integration), stored: map[string][]byte{}}
+	b.takeVolumes(integration)
+	b.mountFiles(filesVolume, IntegrationFiles, from.Files)
+	exporterPatches := b.takeExporterPatches()
 
-	selector := b.selector(integrationLabels(name))
-	template, err := b.podTemplate(selector, run)
+	selector := b.selector(integrationLabels(b.name))
+	template, err := b.podTemplate(selector, b.program())
+	if err == nil && from.hasExporterContainer() {
+		err = b.addExporter(&template, exporterPatches)
+	}
 	if err == nil {
 		err = b.validatePod(&template.Spec, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
-	built.Deployment = &appsv1.Deployment{
-		ObjectMeta: b.workloadMeta(name, &template),
+	b.addSecret(&template, key)
+
+	if from.AllNodes && from.Exporter != nil {
+		b.built.Workload = b.daemonSet(b.name, selector, template)
+		b.built.Notes = append(b.built.Notes, b.confinement("exporter")...)
+		return &b.built, nil
+	}
+	b.built.Workload = &appsv1.Deployment{
+		ObjectMeta: b.workloadMeta(b.name, &template),
 		Spec: appsv1.DeploymentSpec{
 			Replicas: new(int32(1)), Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: template,
-			// A second pod would send every Event too, or wait for ever for a ReadWriteOnce claim.
+			// A second pod would send everything too, or wait for ever for a ReadWriteOnce claim.
 			Strategy: appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType},
 		},
 	}
-	return built, nil
+	return &b.built, nil
 }
 
-// integrationVolumes renames them as the Grafana Agent Operator did, apart from the agent's own.
-func integrationVolumes(integration *v1alpha1.Integration) (volumes []corev1.Volume, mounts []corev1.VolumeMount, err error) {
+func (p *IntegrationPod) hasExporterContainer() bool { return p.Exporter != nil && !p.Exporter.BuiltIn }
+
+// program describes the collector. What the Integration asks for is the collector's if there is no other container.
+func (b *integrationBuilder) program() program {
+	run := program{command: logsCommand, plan: plan.NameFor(b.name), env: nodeEnv}
+	if !b.from.hasExporterContainer() {
+		run.volumes, run.mounts, run.resources = b.ownVolumes, b.ownMounts, b.from.Resources
+	}
+	maxBytes := int64(integrationQueueBytes)
+	if b.from.Exporter != nil || !b.keepBesideCache(&run, b.from.CachePath) {
+		run.volumes = append(run.volumes, corev1.Volume{Name: stateVolume, VolumeSource: emptyDir()})
+		run.mounts = append(run.mounts, corev1.VolumeMount{Name: stateVolume, MountPath: dataFolder})
+		maxBytes = min(maxBytes, b.emptyDirBytes(&corev1.EmptyDirVolumeSource{}))
+		if b.from.Exporter == nil {
+			b.built.Notes = []string{"spec.config.cache_path is on no lasting volume: a new pod sends again the Events that the cluster still has"}
+		}
+	}
+	run.args = []string{fmt.Sprintf("--storage.max-bytes=%d", maxBytes)}
+	if b.from.Exporter != nil {
+		run.command, run.args = metricsCommand, append(run.args, b.scrapeArgs()...)
+	}
+	return run
+}
+
+// takeVolumes renames them as the Grafana Agent Operator did, apart from the agent's own.
+func (b *integrationBuilder) takeVolumes(integration metav1.Object) {
 	renamed := map[string]string{}
-	for i, volume := range integration.Spec.Volumes {
-		if renamed[volume.Name] != "" {
-			return nil, nil, fmt.Errorf("spec.volumes[%d].name: %q is used twice: rename one", i, volume.Name)
-		}
-		renamed[volume.Name] = unusedName(integration.Namespace+"-"+integration.Name+"-"+volume.Name, volumes)
+	for _, volume := range b.from.Volumes {
+		renamed[volume.Name] = unusedName(integration.GetNamespace()+"-"+integration.GetName()+"-"+volume.Name, b.ownVolumes)
 		volume.Name = renamed[volume.Name]
-		volumes = append(volumes, volume)
+		b.ownVolumes = append(b.ownVolumes, volume)
 	}
-	for i, mount := range integration.Spec.VolumeMounts {
-		if renamed[mount.Name] == "" {
-			return nil, nil, fmt.Errorf("spec.volumeMounts[%d].name: there is no volume %q: add it to spec.volumes", i, mount.Name)
-		}
+	for _, mount := range b.from.VolumeMounts {
 		mount.Name = renamed[mount.Name]
-		mounts = append(mounts, mount)
+		b.ownMounts = append(b.ownMounts, mount)
 	}
-	return volumes, mounts, nil
 }
 
 // keepBesideCache puts the position and the queue on the volume that holds the Grafana Agent's

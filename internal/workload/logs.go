@@ -18,6 +18,8 @@ import (
 const (
 	logsPodPath = "spec.logs.pod"
 	logsCommand = "gleaner-logs"
+	nodeLogs    = "/var/log"
+	dockerLogs  = "/var/lib/docker/containers"
 	// hostFilesType is the SELinux type that may read a node's logs and write in its /var/lib.
 	hostFilesType = "spc_t"
 )
@@ -52,40 +54,41 @@ func BuildLogs(agent *v1alpha1.GrafanaAgent, options Options) (*Logs, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.noteConfinement()
-	return &Logs{Notes: b.notes, DaemonSet: &appsv1.DaemonSet{
-		ObjectMeta: b.workloadMeta(LogsName(agent), &template),
+	return &Logs{Notes: append(b.notes, b.confinement("log collectors")...), DaemonSet: b.daemonSet(LogsName(agent), selector, template)}, nil
+}
+
+func (b *builder) daemonSet(name string, selector map[string]string, template corev1.PodTemplateSpec) *appsv1.DaemonSet {
+	return &appsv1.DaemonSet{
+		ObjectMeta: b.workloadMeta(name, &template),
 		Spec: appsv1.DaemonSetSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: template, MinReadySeconds: minReadySeconds,
-			// With no surge, a node's old pod has ended before the new one opens its offsets and queues.
-			// The files wait meanwhile, so many nodes can go at once.
+			// With no surge, a node's old pod has ended before the new one opens its offsets and queues, or
+			// sends the same series. Log files wait meanwhile, so many nodes can go at once.
 			UpdateStrategy: appsv1.DaemonSetUpdateStrategy{
 				Type:          appsv1.RollingUpdateDaemonSetStrategyType,
 				RollingUpdate: &appsv1.RollingUpdateDaemonSet{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromString("10%"))},
 			},
 		},
-	}}, nil
+	}
 }
 
-// logsEnv is the environment that the Grafana Agent's had outside its StatefulSets.
-var logsEnv = []corev1.EnvVar{
+// nodeEnv is the environment that the Grafana Agent's had outside its StatefulSets.
+var nodeEnv = []corev1.EnvVar{
 	{Name: "HOSTNAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "spec.nodeName"}}},
 	{Name: "SHARD", Value: "0"},
 }
 
 func (b *builder) logsProgram() program {
-	run := program{command: logsCommand, plan: plan.NameFor(LogsName(b.agent)), env: logsEnv, secure: b.openHostFiles}
+	run := program{command: logsCommand, plan: plan.NameFor(LogsName(b.agent)), env: nodeEnv, secure: b.openHostFiles}
 	for _, mount := range []corev1.VolumeMount{
-		{Name: "varlog", MountPath: "/var/log", ReadOnly: true},
-		{Name: "dockerlogs", MountPath: "/var/lib/docker/containers", ReadOnly: true},
+		{Name: "varlog", MountPath: nodeLogs, ReadOnly: true},
+		{Name: "dockerlogs", MountPath: dockerLogs, ReadOnly: true},
 		{Name: "data", MountPath: dataFolder},
 	} {
 		run.mounts = append(run.mounts, mount)
 		// Some nodes keep these elsewhere, or have no room to create them.
 		if !b.pod.own["volumes"] || !slices.ContainsFunc(b.pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) {
-			run.volumes = append(run.volumes, corev1.Volume{
-				Name: mount.Name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: mount.MountPath}},
-			})
+			run.volumes = append(run.volumes, corev1.Volume{Name: mount.Name, VolumeSource: hostPath(mount.MountPath)})
 		}
 	}
 	if i := slices.IndexFunc(b.pod.Volumes, func(v corev1.Volume) bool { return v.Name == "data" && v.EmptyDir != nil }); i >= 0 {
@@ -112,13 +115,14 @@ func (b *builder) openHostFiles(pod *corev1.PodSpec) {
 	}
 }
 
-// noteConfinement points out settings that were probably meant for the metrics collectors alone.
-func (b *builder) noteConfinement() {
-	const confines = "spec.%s also keeps the log collectors off other nodes, whose logs are then not collected: to run them everywhere, set %s.%[1]s to {}"
+// confinement points out settings that were probably meant for the metrics collectors alone.
+func (b *builder) confinement(of string) (notes []string) {
+	const confines = "spec.%s also keeps the %s off other nodes, from which nothing is then collected: to run on all, set %s.%[1]s to {}"
 	if len(b.pod.NodeSelector) > 0 && !b.pod.own["nodeSelector"] {
-		b.note(confines, "nodeSelector", logsPodPath)
+		notes = append(notes, fmt.Sprintf(confines, "nodeSelector", of, b.pod.path))
 	}
 	if a := b.pod.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil && !b.pod.own["affinity"] {
-		b.note(confines, "affinity", logsPodPath)
+		notes = append(notes, fmt.Sprintf(confines, "affinity", of, b.pod.path))
 	}
+	return notes
 }

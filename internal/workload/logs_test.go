@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
@@ -86,17 +87,15 @@ func TestEventHandlerKeepsItsStateBesideTheOldCache(t *testing.T) {
 		{storage: "/var/lib/grafana-agent/data"},
 	} {
 		test.options.Image = "gleaner"
-		built, err := workload.BuildEventHandler(agentWith(t, test.agent), test.options, integration, test.cachePath)
+		built, err := workload.BuildIntegration(agentWith(t, test.agent), test.options, integration,
+			&workload.IntegrationPod{Volumes: integration.Spec.Volumes, VolumeMounts: integration.Spec.VolumeMounts, CachePath: test.cachePath}, plan.Key{})
 		require.NoError(t, err)
-		container := built.Deployment.Spec.Template.Spec.Containers[0]
+		deployment := built.Workload.(*appsv1.Deployment)
+		container := deployment.Spec.Template.Spec.Containers[0]
 		assert.Contains(t, container.Args, "--storage.path="+test.storage)
 		assert.Equal(t, test.root, ptr.Deref(container.SecurityContext.RunAsUser, 1) == 0, "%+v", test)
 		assert.Equal(t, test.storage == "/etc/events", len(built.Notes) == 0)
 		assert.Contains(t, container.VolumeMounts, corev1.VolumeMount{Name: "ns-events-state", MountPath: "/again"})
-		assert.Equal(t, appsv1.RecreateDeploymentStrategyType, built.Deployment.Spec.Strategy.Type)
+		assert.Equal(t, appsv1.RecreateDeploymentStrategyType, deployment.Spec.Strategy.Type)
 	}
-
-	integration.Spec.VolumeMounts[0].Name = "config"
-	_, err := workload.BuildEventHandler(agentWith(t, ""), workload.Options{Image: "gleaner"}, integration, "")
-	assert.ErrorContains(t, err, "spec.volumeMounts[0].name", "it may not mount a volume of the agent's")
 }

@@ -41,6 +41,8 @@ type program struct {
 	args []string
 	env  []corev1.EnvVar
 	plan plan.Name
+	// resources, if set, replace those of the pod's settings.
+	resources *corev1.ResourceRequirements
 	// storagePath is where it keeps its state. Default: dataFolder.
 	storagePath string
 	// secure, if set, adjusts the pod before the restricted level's settings are filled in.
@@ -146,7 +148,7 @@ func (b *builder) collector(run program, mounts []corev1.VolumeMount) corev1.Con
 			{Name: "POD_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.name"}}},
 			{Name: "AGENT_DEPLOY_MODE", Value: "operator"},
 		}, run.env...),
-		Resources:    *b.pod.Resources,
+		Resources:    *cmp.Or(run.resources, b.pod.Resources),
 		VolumeMounts: mounts,
 		// A collector holds up a hand-over by failing this, which must show well within the notice.
 		ReadinessProbe: &corev1.Probe{
@@ -170,8 +172,8 @@ func (b *builder) volumes(run program) ([]corev1.Volume, []corev1.VolumeMount) {
 	}
 	add("config", keyFolder, true, secretVolume(run.plan.KeySecret()))
 	// These two hold nothing, as credentials travel in the plan. Users' containers mount them by name.
-	add("config-out", root+"/config", false, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-	add("secrets", root+"/secrets", true, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	add("config-out", root+"/config", false, emptyDir())
+	add("secrets", root+"/secrets", true, emptyDir())
 	for _, name := range spec.Secrets {
 		add("secret-"+name, path.Join(root, "extra-secrets", name), true, secretVolume(name))
 	}
@@ -180,6 +182,14 @@ func (b *builder) volumes(run program) ([]corev1.Volume, []corev1.VolumeMount) {
 			corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}})
 	}
 	return slices.Concat(volumes, run.volumes, spec.Volumes), slices.Concat(mounts, run.mounts, spec.VolumeMounts)
+}
+
+func emptyDir() corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+}
+
+func hostPath(folder string) corev1.VolumeSource {
+	return corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: folder}}
 }
 
 func secretVolume(name string) corev1.VolumeSource {

@@ -20,8 +20,10 @@ func (b *builder) restrict(pod *corev1.PodSpec) {
 		shared.FSGroup = new(int64(imageGroup))
 		shared.FSGroupChangePolicy = cmp.Or(shared.FSGroupChangePolicy, new(corev1.FSGroupChangeOnRootMismatch))
 	}
+	restrictContainer(shared, pod.Containers[0].SecurityContext)
+}
 
-	own := pod.Containers[0].SecurityContext
+func restrictContainer(shared *corev1.PodSecurityContext, own *corev1.SecurityContext) {
 	own.ReadOnlyRootFilesystem = cmp.Or(own.ReadOnlyRootFilesystem, new(true))
 	if user := cmp.Or(own.RunAsUser, shared.RunAsUser); ptr.Deref(user, 1) != 0 && shared.RunAsNonRoot == nil {
 		own.RunAsNonRoot = cmp.Or(own.RunAsNonRoot, new(true))

@@ -17,6 +17,8 @@ import (
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 )
 
+const metricsCommand = "gleaner-metrics"
+
 // defaultNotice leaves time for the plan to arrive, two readiness probes to fail, and clocks to differ.
 const defaultNotice = 10 * time.Second
 
@@ -57,7 +59,7 @@ func ScaleSelector(agent *v1alpha1.GrafanaAgent, shards int) string {
 
 func (b *builder) metricsProgram(shard int, storage storage) program {
 	run := program{
-		command: "gleaner-metrics",
+		command: metricsCommand,
 		plan:    plan.NameFor(b.agent.Name),
 		// The number of shards is in the plan, so that changing it restarts no pod.
 		env:     []corev1.EnvVar{{Name: metricsplan.ShardVariable, Value: strconv.Itoa(shard)}},
@@ -67,8 +69,13 @@ func (b *builder) metricsProgram(shard int, storage storage) program {
 	if storage.maxBytes > 0 {
 		run.args = append(run.args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
 	}
-	if b.agent.Spec.Metrics.NormalizeBounds {
-		run.args = append(run.args, "--scrape.normalize-bounds")
-	}
+	run.args = append(run.args, b.scrapeArgs()...)
 	return run
+}
+
+func (b *builder) scrapeArgs() []string {
+	if b.agent.Spec.Metrics.NormalizeBounds {
+		return []string{"--scrape.normalize-bounds"}
+	}
+	return nil
 }

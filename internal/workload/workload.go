@@ -52,6 +52,10 @@ const minReadySeconds = 10
 type Options struct {
 	Image           string
 	ImagePullPolicy corev1.PullPolicy
+	// ExporterImages replace the images of exporters, by their Integrations' spec.name.
+	ExporterImages map[string]string
+	// ExporterRegistry replaces the registry of the other known exporters' images. It may have a path.
+	ExporterRegistry string
 	// Labels go on every object and into selectors, and win over the built-in ones.
 	Labels map[string]string
 	// PlatformAssignsGroup leaves fsGroup unset, for platforms that choose it and refuse any other.

@@ -6,6 +6,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -50,7 +51,7 @@ func (c *checker) translateAgent(agent *v1alpha1.GrafanaAgent, judged map[types.
 			c.report.note(m, logs.Notes...)
 		}
 	}
-	c.logs = nil
+	c.units = map[hierarchy.Side]translate.Unpublished{}
 	for _, side := range hierarchy.Sides {
 		tree, err := side.Resolve(agent, c.objects)
 		if err == nil {
@@ -68,26 +69,29 @@ func (c *checker) translateAlone(instance hierarchy.Instance, judged map[types.U
 	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: instance.GetNamespace()}}
 	agent.Spec.Metrics = v1alpha1.MetricsSpec{ScrapeInterval: "1y", RemoteWrite: []v1alpha1.RemoteWrite{{URL: somewhere}}}
 	agent.Spec.Logs.Clients = []v1alpha1.LogsClient{{URL: somewhere}}
-	c.logs = nil
+	c.units = map[hierarchy.Side]translate.Unpublished{}
 	_ = c.translate(&hierarchy.Tree{Side: hierarchy.SideOf(instance.Selectable), Agent: agent, Instances: []hierarchy.Instance{instance}}, judged) // That agent is valid.
 }
 
-// connect checks an Integration's pod, and the instance that it sends to. That may be outside the input.
-func (c *checker) connect(agent *v1alpha1.GrafanaAgent, result *translate.Result, instance translate.InstanceResult) {
-	if !instance.Running {
-		return
-	}
-	m, connection := c.manifests[instance.Instance.GetUID()], result.Connect(instance, c.logs)
-	switch {
-	case connection.Reason == translate.ReasonUntrustedInstance:
-		c.report.fail(m, connection.Message)
-	case connection.Units == nil && agent.UID != "":
-		c.report.note(m, connection.Message)
-	}
-	if built, err := workload.BuildEventHandler(agent, workloadOptions, instance.Instance.(*v1alpha1.Integration), connection.CachePath); err != nil {
-		c.report.fail(m, err.Error())
-	} else {
-		c.report.note(m, built.Notes...)
+// connect checks each Integration's pod, and the instance that it sends to. That may be outside the input.
+func (c *checker) connect(agent *v1alpha1.GrafanaAgent, result *translate.Result) {
+	for i, connection := range result.Connect(c.units[hierarchy.Metrics], c.units[hierarchy.Logs]) {
+		integration := result.Instances[i].Instance
+		m := c.manifests[integration.GetUID()]
+		switch {
+		case connection.Pod == nil:
+			continue
+		case connection.Units == nil && !connection.Pending:
+			c.report.fail(m, connection.Message)
+		case connection.Units == nil && agent.UID != "":
+			c.report.note(m, connection.Message)
+		}
+		c.report.note(m, connection.Notes...)
+		if built, err := workload.BuildIntegration(agent, workloadOptions, integration, connection.Pod, plan.Key{}); err != nil {
+			c.report.fail(m, err.Error())
+		} else if agent.UID != "" || connection.Pod.Exporter == nil { // An exporter's notes depend on its agent.
+			c.report.note(m, built.Notes...)
+		}
 	}
 }
 
@@ -96,15 +100,12 @@ func (c *checker) translate(tree *hierarchy.Tree, judged map[types.UID]bool) err
 	if err != nil {
 		return err
 	}
-	if tree.Side == hierarchy.Logs {
-		c.logs = translate.Unpublished(result.Units)
+	if c.units[tree.Side] = translate.Unpublished(result.Units); tree.Side == hierarchy.Integrations {
+		c.connect(tree.Agent, result)
 	}
 	c.noteOn(tree.Agent.UID, result.Notes...)
 	for i, instance := range result.Instances {
 		judged[instance.Instance.GetUID()] = true
-		if tree.Side == hierarchy.Integrations {
-			c.connect(tree.Agent, result, instance)
-		}
 		for _, monitor := range tree.Instances[i].Monitors {
 			judged[monitor.UID] = true
 		}

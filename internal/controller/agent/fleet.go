@@ -86,9 +86,12 @@ func withSelectorOf(cached, fresh client.Object) client.Object {
 	return wanted.Object
 }
 
-// applyFleet keeps a DaemonSet or Deployment.
-func (p *pass) applyFleet(ctx context.Context, wanted client.Object) (kube.Applied, error) {
-	if cached := p.owned.workloads[wanted.GetName()]; cached != nil {
+// applyFleet keeps a DaemonSet or Deployment, and before it what its pods need.
+func (p *pass) applyFleet(ctx context.Context, wanted client.Object, supports ...client.Object) (kube.Applied, error) {
+	if err := p.applyAll(ctx, supports...); err != nil {
+		return kube.Applied{}, err
+	}
+	if cached := p.owned.objects[kindName{fleetOf(wanted).kind, wanted.GetName()}]; cached != nil {
 		wanted = withSelectorOf(cached, wanted)
 	}
 	return p.apply(ctx, kube.Change{Wanted: wanted, BeforeUpdate: func(live client.Object) error { return p.vetRollout(ctx, live, wanted) }})

@@ -16,7 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/workload"
 )
 
 const reasonProgressing = "Progressing"
@@ -50,7 +52,7 @@ func (p *pass) available(ctx context.Context, workloads map[string]kube.Applied,
 	for _, name := range slices.Sorted(maps.Keys(workloads)) {
 		object := p.owned.workloads[name]
 		if object == nil || object.GetDeletionTimestamp() != nil {
-			waiting = append(waiting, unavailable(reasonProgressing, "%s %s is not there yet", workloadKinds[p.side].kind, name))
+			waiting = append(waiting, unavailable(reasonProgressing, "%s %s is not there yet", workloadKinds[p.side].noun, name))
 			continue
 		}
 		f := fleetOf(object)
@@ -111,6 +113,9 @@ func (p *pass) faultOf(ctx context.Context, f fleet) metav1.Condition {
 			return unavailable(conditionReason(event.Reason), "%s %s: %s", f.kind, f.GetName(), steadyPodName(f, event.Message))
 		}
 	}
+	if slices.ContainsFunc(f.template.Spec.Containers, func(c corev1.Container) bool { return c.Name == workload.ExporterContainer }) && p.side == hierarchy.Integrations {
+		return unavailable(reasonProgressing, "%s %s: not all of its pods are up to date and ready, which none is until its exporter listens on 127.0.0.1", f.kind, f.GetName())
+	}
 	// Every instance repeats this, so it has no counts: each change would rewrite them all.
 	return unavailable(reasonProgressing, "%s %s: not all of its pods are up to date and ready", f.kind, f.GetName())
 }
@@ -144,39 +149,6 @@ func steadyPodName(f fleet, message string) string {
 		return message
 	}
 	return generatedPodName.ReplaceAllString(strings.TrimPrefix(message, "(combined from similar events): "), `$1*"`)
-}
-
-func podFault(pod *corev1.Pod) (reason, message string) {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-			if strings.Contains(condition.Message, "PersistentVolumeClaim") {
-				condition.Message += " A claim without a volume keeps the settings that it was made with: after changing them, delete the claim and the pod."
-			}
-			return conditionReason(condition.Reason), condition.Message
-		}
-	}
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		waiting, ended := container.State.Waiting, cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
-		switch {
-		case container.Ready || container.State.Running != nil || pod.DeletionTimestamp != nil:
-		case waiting != nil && !slices.Contains([]string{"ContainerCreating", "PodInitializing", "CrashLoopBackOff"}, waiting.Reason):
-			return conditionReason(waiting.Reason), fmt.Sprintf("container %s, image %s: %s", container.Name, container.Image, waiting.Message)
-		case ended != nil && ended.ExitCode != 0:
-			lines := strings.Split(strings.TrimSpace(ended.Message), "\n")
-			return "CrashLoopBackOff", fmt.Sprintf("container %s ended with %s, code %d: %s", container.Name, ended.Reason, ended.ExitCode, lines[len(lines)-1])
-		}
-	}
-	return "", ""
-}
-
-var validReason = regexp.MustCompile(`^[A-Za-z]\w{0,127}$`)
-
-// conditionReason keeps another component's free text from failing the status's own validation.
-func conditionReason(reason string) string {
-	if validReason.MatchString(reason) {
-		return reason
-	}
-	return "PodFailure"
 }
 
 func (p *pass) lastWarning(ctx context.Context, on client.Object) *corev1.Event {

@@ -29,7 +29,6 @@ type integrationOutcome struct {
 	// name is that of the workload, which is empty if there should be none.
 	name    string
 	trusted bool
-	applied kube.Applied
 	// state is what readiness depends on.
 	state []metav1.Condition
 	notes []string
@@ -64,27 +63,29 @@ func (i *integrationsRunner) inUse() bool {
 
 func (i *integrationsRunner) republish(ctx context.Context) error { return i.run(ctx) }
 
-// logsUnits are the newest that the agent has, published or not.
-func (i *integrationsRunner) logsUnits(ctx context.Context) (translate.Published, error) {
-	logs := i.passes[hierarchy.Logs]
-	if logs.result != nil {
-		return translate.Unpublished(logs.result.Units), nil
+// unitsOf returns the newest that another side has, published or not.
+func (i *integrationsRunner) unitsOf(ctx context.Context, side hierarchy.Side) (translate.Published, error) {
+	other := i.passes[side]
+	if other.result != nil {
+		return translate.Unpublished(other.result.Units), nil
 	}
-	return logs.runner.load(ctx, nil)
+	return other.runner.load(ctx, nil)
 }
 
 func (i *integrationsRunner) run(ctx context.Context) error {
-	logs, err := i.logsUnits(ctx)
+	metrics, err := i.unitsOf(ctx, hierarchy.Metrics)
 	if err != nil {
 		return err
 	}
-	connections := make([]translate.Connection, len(i.result.Instances))
-	for n, result := range i.result.Instances {
-		connections[n] = i.result.Connect(result, logs)
-	}
-	if err := i.succeedOldDeployment(ctx, connections); err != nil {
+	logs, err := i.unitsOf(ctx, hierarchy.Logs)
+	if err != nil {
 		return err
 	}
+	connections := i.result.Connect(metrics, logs)
+	if err := i.succeedOldWorkloads(ctx, connections); err != nil {
+		return err
+	}
+	i.applied = map[string]kube.Applied{}
 	i.outcomes, i.amendable = map[types.UID]*integrationOutcome{}, true
 	for n, result := range i.result.Instances {
 		outcome, err := i.runOne(ctx, result, connections[n])
@@ -93,7 +94,7 @@ func (i *integrationsRunner) run(ctx context.Context) error {
 		}
 		i.outcomes[result.Instance.GetUID()] = outcome
 	}
-	return errors.Join(i.noteOldDaemonSet(ctx), i.prune(ctx, func(string) bool { return true }))
+	return i.prune(ctx, func(string) bool { return true })
 }
 
 func (i *integrationsRunner) runOne(ctx context.Context, result translate.InstanceResult, connection translate.Connection) (*integrationOutcome, error) {
@@ -110,9 +111,9 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 		return &integrationOutcome{state: []metav1.Condition{kube.False(v1alpha1.ConditionReady, connection.Reason, connection.Message)}}, nil
 	}
 
-	outcome := &integrationOutcome{name: name, trusted: connection.Trusted}
+	outcome := &integrationOutcome{name: name, trusted: connection.Pod.Trusted, notes: connection.Notes}
 	if running := i.owned.workloads[name]; running != nil {
-		outcome.applied.UID = running.GetUID()
+		i.applied[name] = kube.Applied{UID: running.GetUID()}
 	}
 	next := i.plans[name].Next(connection.Units)
 	err := i.writePlan(ctx, workload.IntegrationPlan(i.agent, i.workloadOptions, name), i.plans[name], next)
@@ -127,13 +128,13 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 		i.lookAgainIn(maxRetryDelay / 4)
 	}
 	held := i.refusals[name]
-	outcome.state = []metav1.Condition{i.reconciledDespite(err, &held, i.agent.Generation+result.Instance.GetGeneration())}
+	outcome.state = slices.Insert(outcome.state, 0, i.reconciledDespite(err, &held, i.agent.Generation+result.Instance.GetGeneration()))
 	i.refusals[name] = held
 	return outcome, err
 }
 
-// stalls reports whether Events go unsent for a cause that no tenant could have brought about, as
-// one could by deleting the LogsInstance that they are sent to.
+// stalls reports whether data goes unsent for a cause that no tenant could have brought about, as
+// one could by deleting the instance that it is sent to.
 func (i *integrationsRunner) stalls(connection translate.Connection) bool {
 	if connection.Awaits == "" {
 		return connection.Reason == reasonProgressing
@@ -144,11 +145,8 @@ func (i *integrationsRunner) stalls(connection translate.Connection) bool {
 
 // build goes by the connection and not the spec, which may have been rejected.
 func (i *integrationsRunner) build(result translate.InstanceResult, connection translate.Connection) (*workload.Integration, error) {
-	running := &v1alpha1.Integration{
-		ObjectMeta: metav1.ObjectMeta{Namespace: result.Instance.GetNamespace(), Name: result.Instance.GetName()},
-		Spec:       v1alpha1.IntegrationSpec{Volumes: connection.Volumes, VolumeMounts: connection.VolumeMounts},
-	}
-	return workload.BuildEventHandler(i.lastValid, i.workloadOptions, running, connection.CachePath)
+	key := i.plans[workload.IntegrationName(i.agent, result.Instance)].Key()
+	return workload.BuildIntegration(i.lastValid, i.workloadOptions, result.Instance, connection.Pod, key)
 }
 
 func (i *integrationsRunner) applyIntegration(ctx context.Context, result translate.InstanceResult, connection translate.Connection, into *integrationOutcome) error {
@@ -156,12 +154,33 @@ func (i *integrationsRunner) applyIntegration(ctx context.Context, result transl
 	if err != nil {
 		return invalidSpec{err}
 	}
-	into.notes = built.Notes
-	applied, err := i.applyFleet(ctx, built.Deployment)
+	into.notes = append(into.notes, built.Notes...)
+	wanted := fleetOf(built.Workload)
+	otherKind := map[string]string{daemonSetKind: deploymentKind, deploymentKind: daemonSetKind}[wanted.kind]
+	if other := i.owned.objects[kindName{otherKind, into.name}]; other != nil {
+		return i.makeWay(ctx, fleetOf(other), wanted, into)
+	}
+	applied, err := i.applyFleet(ctx, built.Workload, built.Supports...)
 	if err == nil {
-		into.applied = applied
+		i.applied[into.name] = applied
 	}
 	return err
+}
+
+// makeWay ends the workload of the other kind after a change to allNodes. The new one waits for its
+// pods to go, as both would send the same series.
+func (i *integrationsRunner) makeWay(ctx context.Context, old, wanted fleet, into *integrationOutcome) error {
+	i.spare(into.name)
+	if old.GetDeletionTimestamp() == nil {
+		if err := i.vetRollout(ctx, old.Object, wanted.Object); err != nil {
+			return err
+		}
+		if err := i.applier.Delete(ctx, old.Object, metav1.DeletePropagationForeground); err != nil {
+			return err
+		}
+	}
+	into.state = append(into.state, unavailable(reasonProgressing, "%s %s is being deleted, to make way for a %s", old.kind, into.name, wanted.kind))
+	return nil
 }
 
 // spare exempts all of one workload's objects from pruning.
@@ -172,6 +191,8 @@ func (i *integrationsRunner) spare(name string) {
 		}
 	}
 }
+
+var noNodes = unavailable("NoNodes", "no node suits its pods: set nodeSelector, affinity or tolerations in the GrafanaAgent's spec.integrations.pod")
 
 func (i *integrationsRunner) describe(ctx context.Context, status *v1alpha1.GrafanaAgentStatus) metav1.Condition {
 	if i.outcomes == nil {
@@ -185,7 +206,9 @@ func (i *integrationsRunner) describe(ctx context.Context, status *v1alpha1.Graf
 			continue
 		}
 		status.Integrations++
-		outcome.state = append(outcome.state, i.available(ctx, map[string]kube.Applied{outcome.name: outcome.applied}, noPods))
+		known := len(i.notes)
+		outcome.state = append(outcome.state, i.available(ctx, map[string]kube.Applied{outcome.name: i.applied[outcome.name]}, noNodes))
+		outcome.notes = append(outcome.notes, i.notes[known:]...) // They name its stragglers.
 		if summary := kube.Summary(podsReady, outcome.state...); outcome.trusted {
 			summary.Message = fmt.Sprintf("Integration %s/%s: %s", result.Instance.GetNamespace(), result.Instance.GetName(), summary.Message)
 			essential = append(essential, summary)

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register(eventsWaitForTheirInstance, eventsSucceedTheOldDeployment, aTenantsIntegrationFailsAlone)
+	register(eventsWaitForTheirInstance, integrationsSucceedTheOldWorkloads, aTenantsIntegrationFailsAlone)
 }
 
 const (
@@ -29,24 +29,30 @@ func eventsIn(namespace, spec string) string {
 	return ours("Integration", namespace, "events", fmt.Sprintf("name: eventhandler, type: {}, config: {logs_instance: %s/logs, namespace: %[1]s}, %s", namespace, spec))
 }
 
-func (w *world) eventsWorkload(namespace string) string {
-	return workload.IntegrationName(&v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Name: "main"}}, w.parse(eventsIn(namespace, ""))[0])
+func (w *world) eventsWorkload(namespace string) string { return w.workloadOf(eventsIn(namespace, "")) }
+
+func (w *world) workloadOf(integration string) string {
+	return workload.IntegrationName(&v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Name: "main"}}, w.parse(integration)[0])
 }
 
 // runDeployment plays the Deployment controller for the Integration in a namespace.
 func (w *world) runDeployment(namespace string) *appsv1.Deployment {
 	w.Helper()
-	return await(w, w.eventsWorkload(namespace), func(t *assert.CollectT, d *appsv1.Deployment) {
+	return w.runDeploymentOf(eventsIn(namespace, ""))
+}
+
+func (w *world) runDeploymentOf(integration string) *appsv1.Deployment {
+	w.Helper()
+	return await(w, w.workloadOf(integration), func(t *assert.CollectT, d *appsv1.Deployment) {
 		d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1}
 		assert.NoError(t, w.client.Status().Update(w.Context(), d))
 	})
 }
 
 func eventsWaitForTheirInstance(w *world) {
-	events, exporter := eventsIn("HOME", "volumes: [{name: good, emptyDir: {}}], volumeMounts: [{name: good, mountPath: /good}]"), ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}")
-	w.apply(events, exporter, logsAgentWith(withIntegrations), grant("HOME"))
+	events := eventsIn("HOME", "volumes: [{name: good, emptyDir: {}}], volumeMounts: [{name: good, mountPath: /good}]")
+	w.apply(events, logsAgentWith(withIntegrations), grant("HOME"))
 	w.start().awaitReport(events, v1alpha1.ConditionReady, "NoLogsInstance")
-	w.awaitReport(exporter, v1alpha1.ConditionReady, "NotSupported")
 	w.apply(logsInstanceWith("bearerToken: first-token"), ours("LogsInstance", "HOME", "other", `clients: [{url: "http://o.invalid", bearerToken: other-token}]`))
 	w.runDaemonSet()
 	deployment := w.runDeployment("HOME")
@@ -78,10 +84,9 @@ func eventsWaitForTheirInstance(w *world) {
 	w.awaitGone(deployment.Name+"-plan-key", &corev1.Secret{})
 }
 
-func eventsSucceedTheOldDeployment(w *world) {
+func integrationsSucceedTheOldWorkloads(w *world) {
 	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}")
-	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents,
-		ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, config: {}"))
+	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents)
 	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
 	require.NoError(w, err)
 	onNodes := built.DaemonSet
@@ -97,7 +102,7 @@ func eventsSucceedTheOldDeployment(w *world) {
 
 	// It still has work that nothing else would do, and still sends the Events.
 	w.apply(exporter, events)
-	w.awaitReport(events, v1alpha1.ConditionReady, "OldDeploymentRuns", "Delete it", "/redis (NotSupported)")
+	w.awaitReport(events, v1alpha1.ConditionReady, "OldWorkloadRuns", "Delete it", "/redis (Rejected)")
 	await(w, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
 		assert.Contains(t, fmt.Sprint(agent.Status.Notes), "/events does not run")
 		hasCondition(t, agent, agent.Status.Conditions, v1alpha1.ConditionReady, "Collecting", nil)
@@ -109,10 +114,17 @@ func eventsSucceedTheOldDeployment(w *world) {
 	w.awaitAgent(v1alpha1.ConditionReady, "Progressing", "main-integrations-deploy is being deleted")
 	w.awaitGone(w.eventsWorkload("HOME"), &appsv1.Deployment{})
 	assert.Equal(w, []string{metav1.FinalizerDeleteDependents}, await[appsv1.Deployment](w, old.Name).Finalizers)
-	w.patch(old, "collector", `{"metadata":{"finalizers":null}}`) // As the garbage collector does once the pod is gone.
+	w.patch(old, "collector", collected)
 	w.runDeployment("HOME")
 	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
 	assert.Nil(w, await[appsv1.DaemonSet](w, onNodes.Name).DeletionTimestamp)
+
+	node := ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}")
+	w.apply(node)
+	w.awaitReport(node, v1alpha1.ConditionReady, "Progressing", "main-integrations-ds is being deleted")
+	w.awaitGone(w.workloadOf(node), &appsv1.DaemonSet{})
+	w.patch(onNodes, "collector", collected)
+	await[appsv1.DaemonSet](w, w.workloadOf(node))
 }
 
 func aTenantsIntegrationFailsAlone(w *world) {
@@ -130,7 +142,7 @@ func aTenantsIntegrationFailsAlone(w *world) {
 
 	plan := w.eventsWorkload("TENANT") + "-plan"
 	w.awaitGone(plan, &corev1.Secret{})
-	w.apply(secretWith(plan, ""), eventsIn("TENANT", "configMaps: [{name: a, key: a}]"))
+	w.apply(secretWith(plan, ""), eventsIn("TENANT", "configMaps: [{name: a, key: a, optional: true}]"))
 	w.awaitReport(events, v1alpha1.ConditionReady, "ApplyFailed", "was not made for this agent")
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
 

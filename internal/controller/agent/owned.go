@@ -30,15 +30,17 @@ const (
 	serviceKind     = "Service"
 )
 
+// fleetKinds are the kinds that run pods.
+var fleetKinds = []client.Object{&appsv1.StatefulSet{}, &appsv1.DaemonSet{}, &appsv1.Deployment{}}
+
 // workloadKinds holds, for each side, its value of workload.TypeLabel and what runs its pods.
 var workloadKinds = map[hierarchy.Side]struct {
-	label, kind string
-	object      client.Object
-	list        client.ObjectList
+	label, noun string
+	lists       []client.ObjectList
 }{
-	hierarchy.Metrics:      {workload.MetricsType, statefulSetKind, &appsv1.StatefulSet{}, &appsv1.StatefulSetList{}},
-	hierarchy.Logs:         {workload.LogsType, daemonSetKind, &appsv1.DaemonSet{}, &appsv1.DaemonSetList{}},
-	hierarchy.Integrations: {workload.IntegrationsType, deploymentKind, &appsv1.Deployment{}, &appsv1.DeploymentList{}},
+	hierarchy.Metrics:      {workload.MetricsType, statefulSetKind, []client.ObjectList{&appsv1.StatefulSetList{}}},
+	hierarchy.Logs:         {workload.LogsType, daemonSetKind, []client.ObjectList{&appsv1.DaemonSetList{}}},
+	hierarchy.Integrations: {workload.IntegrationsType, "workload", []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.DaemonSetList{}}},
 }
 
 // ownedAsMetadata are the generated kinds of which the cache holds no more than that.
@@ -69,8 +71,8 @@ func indexOwned(ctx context.Context, indexer client.FieldIndexer) error {
 		}
 		return controllerUID(pod)
 	})}
-	for _, kind := range workloadKinds {
-		errs = append(errs, indexer.IndexField(ctx, kind.object, ownerIndex, controllerUID))
+	for _, kind := range fleetKinds {
+		errs = append(errs, indexer.IndexField(ctx, kind, ownerIndex, controllerUID))
 	}
 	for _, kind := range ownedAsMetadata {
 		errs = append(errs, indexer.IndexField(ctx, metadataOf(kind), ownerIndex, controllerUID))
@@ -107,13 +109,13 @@ func (p *pass) owns(object client.Object) bool {
 
 func (p *pass) loadOwned(ctx context.Context) error {
 	p.owned = owned{objects: map[kindName]client.Object{}, wanted: map[kindName]bool{}, workloads: map[string]client.Object{}, pods: map[string][]corev1.Pod{}}
-	workloads, err := p.listWorkloads(ctx, p.side)
+	workloads, err := p.listWorkloads(ctx)
 	if err != nil {
 		return err
 	}
 	for _, object := range workloads {
 		if p.owns(object) {
-			p.owned.objects[kindName{workloadKinds[p.side].kind, object.GetName()}], p.owned.workloads[object.GetName()] = object, object
+			p.owned.objects[kindName{fleetOf(object).kind, object.GetName()}], p.owned.workloads[object.GetName()] = object, object
 		}
 	}
 	for _, kind := range ownedAsMetadata {
@@ -123,7 +125,8 @@ func (p *pass) loadOwned(ctx context.Context) error {
 			return err
 		}
 		for i := range list.Items {
-			if object := &list.Items[i]; kind.Kind == serviceKind && p.side == hierarchy.Metrics || p.owns(object) {
+			object := &list.Items[i]
+			if isAgents := kind.Kind == serviceKind && object.Labels[workload.IntegrationLabel] == ""; isAgents && p.side == hierarchy.Metrics || p.owns(object) {
 				object.SetGroupVersionKind(kind)
 				p.owned.objects[kindName{kind.Kind, object.Name}] = object
 			}
@@ -140,16 +143,15 @@ func (p *pass) loadOwned(ctx context.Context) error {
 	return nil
 }
 
-// listWorkloads returns the agent's workloads of the kind that a side uses.
-func (r *round) listWorkloads(ctx context.Context, side hierarchy.Side) (workloads []client.Object, err error) {
-	list := workloadKinds[side].list.DeepCopyObject().(client.ObjectList)
-	if err := r.client.List(ctx, list, controlledBy(r.agent)...); err != nil {
-		return nil, err
+// listWorkloads returns the agent's workloads of the kinds that the side uses.
+func (p *pass) listWorkloads(ctx context.Context) (workloads []client.Object, err error) {
+	for _, empty := range workloadKinds[p.side].lists {
+		list := empty.DeepCopyObject().(client.ObjectList)
+		err = errors.Join(err, p.client.List(ctx, list, controlledBy(p.agent)...), meta.EachListItem(list, func(item runtime.Object) error {
+			workloads = append(workloads, item.(client.Object))
+			return nil
+		}))
 	}
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		workloads = append(workloads, item.(client.Object))
-		return nil
-	})
 	return workloads, err
 }
 

@@ -57,11 +57,9 @@ func noSideHidesAnother(w *world) {
 	// None of these is the administrator's to mend.
 	w.delete(logsInstanceWith(""))
 	w.apply(grant("TENANT"), events("logs_instance: TENANT/absent, namespace: HOME"),
-		ours("LogsInstance", "TENANT", "bad", "clients: [{url: nowhere}]"), eventsIn("TENANT", ""),
-		ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}"))
+		ours("LogsInstance", "TENANT", "bad", "clients: [{url: nowhere}]"), eventsIn("TENANT", ""))
 	w.awaitReport(ours("LogsInstance", "TENANT", "bad", ""), v1alpha1.ConditionReady, "Rejected", "clients")
 	w.awaitReport(eventsIn("TENANT", ""), v1alpha1.ConditionReady, "NoLogsInstance")
-	w.awaitReport(ours("Integration", "HOME", "redis", ""), v1alpha1.ConditionReady, "NotSupported")
 	w.runDaemonSet()
 	w.awaitAgent(v1alpha1.ConditionReady, "Collecting")
 }

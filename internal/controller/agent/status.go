@@ -122,7 +122,7 @@ func (h *heldMessage) hold(generation int64, text string) string {
 // trusted instances alone, and holds if there are none.
 func (p *pass) runsTrusted() metav1.Condition {
 	trusted := slices.DeleteFunc(slices.Clone(p.knownInstances()), func(i translate.InstanceResult) bool {
-		return !p.trusts(i.Instance.GetNamespace()) || !translate.IsSupported(i.Instance)
+		return !p.trusts(i.Instance.GetNamespace())
 	})
 	if !slices.ContainsFunc(trusted, isRunning) {
 		if rejected := selectionOf(trusted...).Rejected; len(rejected) > 0 {
@@ -149,9 +149,6 @@ func (r *round) hasInstances() metav1.Condition {
 	if i := slices.IndexFunc(hierarchy.Sides, func(side hierarchy.Side) bool { return side.IsAskedFor(r.agent) }); i >= 0 {
 		objects, namespaces := hierarchy.Sides[i].SelectorFields()
 		message = fmt.Sprintf("no %s matches %s and %s", hierarchy.Sides[i].InstanceKind(), objects, namespaces[strings.LastIndex(namespaces, ".")+1:])
-		if len(r.passes[i].knownInstances()) > 0 {
-			message = "none of the selected Integrations is one that this version of Gleaner runs"
-		}
 	}
 	return kube.False(v1alpha1.ConditionReady, "NoInstances", message)
 }

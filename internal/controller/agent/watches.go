@@ -57,9 +57,11 @@ func (r *reconciler) watch(mgr manager.Manager) error {
 		WatchesMetadata(&corev1.Secret{}, r.usersOf(translate.SecretKind)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.usersOf(translate.ConfigMapKind)).
 		WatchesRawSource(r.monitors.source(r.onMonitorChange))
+	for _, kind := range fleetKinds {
+		b = b.Owns(kind)
+	}
 	for _, side := range hierarchy.Sides {
-		b = b.Owns(workloadKinds[side].object).
-			Watches(side.NewInstance(), handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors()))
+		b = b.Watches(side.NewInstance(), handler.EnqueueRequestsFromMapFunc(r.agentsOfInstance), builder.WithPredicates(r.straysFollowSelectors()))
 	}
 	for _, kind := range ownedAsMetadata {
 		b = b.Owns(metadataOf(kind), builder.OnlyMetadata)

@@ -2,6 +2,7 @@ package planned
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,6 +49,7 @@ type part struct {
 	instanceID string
 	instance   *collector.Instance
 	jobs       []collector.Job
+	exporter   *metricsplan.Exporter
 	// namesCount is set if the part depends on the number of shards.
 	namesCount bool
 }
@@ -77,6 +79,7 @@ func (a *assembler) assemble(ctx context.Context, units plan.Units) *snapshot {
 		if p.instance != nil {
 			next.config.Instances = append(next.config.Instances, *p.instance)
 		}
+		next.exporter = cmp.Or(p.exporter, next.exporter)
 		jobs[p.instanceID] = append(jobs[p.instanceID], p.jobs...)
 	}
 	a.describeShards(&next.config)

@@ -26,6 +26,10 @@ func (a *assembler) build(encoded json.RawMessage) (*part, error) {
 		p.instance, err = a.instance(unit)
 	case unit.Additional != nil:
 		p.jobs, err = a.additionalJobs(unit)
+	case unit.Exporter != nil:
+		p.exporter = unit.Exporter.Expanded(a.env)
+		unit.Jobs = p.exporter.Jobs(unit.Trusted)
+		p.jobs, err = a.monitorJobs(unit)
 	default:
 		p.jobs, err = a.monitorJobs(unit)
 	}
@@ -83,7 +87,8 @@ func (a *assembler) monitorJobs(unit *metricsplan.Unit) ([]collector.Job, error)
 			}
 			scrape.ServiceDiscoveryConfigs = append(scrape.ServiceDiscoveryConfigs, discovery)
 		}
-		jobs[i] = collector.Job{Scrape: scrape, Untrusted: !unit.Trusted || from.Guarded, OwnPodsOnly: from.OwnPodsOnly, RuleOrigins: origins(from.TargetRules)}
+		guarded := !unit.Trusted && unit.Exporter == nil || from.Guarded // An exporter's jobs are pinned to it.
+		jobs[i] = collector.Job{Scrape: scrape, Untrusted: guarded, OwnPodsOnly: from.OwnPodsOnly, RuleOrigins: origins(from.TargetRules)}
 		if jobs[i].Revision, err = a.revision(from, unit.Trusted, a.hubs); err != nil {
 			return nil, err
 		}

@@ -204,3 +204,15 @@ func TestDiscoveryInAnotherAPIServer(t *testing.T) {
 		t.Fatal("the other API server was never asked")
 	}
 }
+
+func TestATenantsExporterIsScrapedOnLoopback(t *testing.T) {
+	all := sample()
+	all["a"] = metricsplan.Unit{InstanceID: "i", Exporter: &metricsplan.Exporter{
+		Port: 9, Targets: []metricsplan.ExporterTarget{{Path: "/m", Labels: map[string]string{"pod": "${POD_NAME}"}}},
+		Autoscrape: &metricsplan.Autoscrape{Job: monitor("a", false, "${TOKEN}").Jobs[0]},
+	}}
+	job := newSource(t).load(t, all).Instances[0].Jobs[0]
+	assert.False(t, job.Untrusted)
+	assert.Equal(t, "${TOKEN}", job.Scrape.RelabelConfigs[0].Replacement)
+	assert.EqualValues(t, "main-shard-1-12", job.Scrape.ServiceDiscoveryConfigs[0].(discovery.StaticConfig)[0].Labels["pod"])
+}

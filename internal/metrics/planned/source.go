@@ -18,6 +18,7 @@ import (
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/kubesd"
+	"gleaner.dev/gleaner/internal/metrics/sidecar"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
@@ -42,12 +43,15 @@ type Source struct {
 	assembler assembler
 	current   atomic.Pointer[snapshot]
 	revision  *daemon.Revision
+	// Sidecar follows the plan's exporter, if it has one.
+	Sidecar *sidecar.Sidecar
 }
 
 // snapshot is what the HTTP pages show.
 type snapshot struct {
-	config collector.Config
-	hub    *kubesd.Hub
+	config   collector.Config
+	hub      *kubesd.Hub
+	exporter *metricsplan.Exporter
 	// failures say why units of the plan do not run as written.
 	failures []string
 }
@@ -67,6 +71,7 @@ func New(options Options) (*Source, error) {
 	ordinal := cmp.Or(pod[strings.LastIndex(pod, "-")+1:], "0")
 
 	s := &Source{
+		Sidecar: sidecar.New(options.Logger),
 		follower: plan.Follower{
 			Name: options.Name, Secrets: client.CoreV1().Secrets(options.Namespace),
 			KeyPath: options.KeyPath, StorePath: options.StorePath, Logger: options.Logger,
@@ -90,6 +95,7 @@ func (s *Source) Run(ctx context.Context, apply func(collector.Config) error) er
 	s.follower.Run(ctx, func(units plan.Units, revision string) {
 		next := s.assembler.assemble(ctx, units)
 		s.current.Store(next)
+		s.Sidecar.Apply(ctx, next.exporter)
 		if err := apply(next.config); err != nil {
 			s.follower.Logger.Error("Part of the plan cannot start", "err", err)
 		}

@@ -19,6 +19,8 @@ type Rule struct {
 	Modulus     uint64   `json:"modulus,omitempty"`
 	Target      string   `json:"target,omitempty"`
 	Replacement string   `json:"replacement,omitempty"`
+	// NoSeparator joins the source labels with nothing between them.
+	NoSeparator bool `json:"noSeparator,omitempty"`
 	// Text is a replacement in which a dollar sign refers to nothing.
 	Text string `json:"text,omitempty"`
 	// From is the field that holds the rule, if that can drop a target.
@@ -43,6 +45,9 @@ func (r Rule) Config(env Env, names model.ValidationScheme) (*relabel.Config, er
 	}
 	if r.Text != "" {
 		replacement = strings.ReplaceAll(r.Text, "$", "$$")
+	}
+	if r.Separator == "" && !r.NoSeparator {
+		r.Separator = relabel.DefaultRelabelConfig.Separator
 	}
 	// No label's name holds that byte, which is not UTF-8.
 	key := ruleKey{r.Action, strings.Join(r.Source, "\xff"), r.Separator, r.Regex, r.Target, replacement, len(r.Source), r.Modulus, names}
@@ -75,9 +80,7 @@ func (r Rule) compile(replacement string, names model.ValidationScheme) (*relabe
 	for _, name := range r.Source {
 		config.SourceLabels = append(config.SourceLabels, model.LabelName(name))
 	}
-	if r.Separator != "" {
-		config.Separator = r.Separator
-	}
+	config.Separator = r.Separator
 	if r.Regex != "" {
 		var err error
 		if config.Regex, err = relabel.NewRegexp(r.Regex); err != nil {

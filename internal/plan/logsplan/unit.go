@@ -4,6 +4,7 @@ package logsplan
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -13,7 +14,6 @@ import (
 	"github.com/prometheus/common/config"
 	"github.com/prometheus/common/model"
 	"golang.org/x/net/http/httpguts"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"gleaner.dev/gleaner/internal/plan"
@@ -33,10 +33,8 @@ type Unit struct {
 	Trusted bool `json:"trusted,omitempty"`
 	// InstanceID is the instance that the unit describes or belongs to, as namespace/name.
 	InstanceID string `json:"instanceID,omitempty"`
-	// Volumes and VolumeMounts go with Events. They are for the operator, which builds the pod of a
-	// rejected Integration from its last good version.
-	Volumes      []corev1.Volume      `json:"volumes,omitempty"`
-	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
+	// Pod goes with Events. It is the operator's own note of what it built the pod from.
+	Pod json.RawMessage `json:"pod,omitempty"`
 
 	Settings   *Settings   `json:"settings,omitempty"`
 	Instance   *Instance   `json:"instance,omitempty"`

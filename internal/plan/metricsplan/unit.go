@@ -3,6 +3,7 @@
 package metricsplan
 
 import (
+	"encoding/json"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,7 @@ import (
 // SettingsUnit is the name of the one unit that holds Settings.
 const SettingsUnit = "settings"
 
-// Unit is the translation of one object. Exactly one of its last four fields is set.
+// Unit is the translation of one object. Exactly one of its last five fields is set.
 type Unit struct {
 	// UID and Policy say which object, under which rules, the unit came from. It may stand in for
 	// a later, rejected version of the object only while both hold.
@@ -24,11 +25,14 @@ type Unit struct {
 	Trusted bool `json:"trusted,omitempty"`
 	// InstanceID is the instance that the unit describes or belongs to.
 	InstanceID string `json:"instanceID,omitempty"`
+	// Pod goes with Exporter. It is the operator's own note of what it built the pod from.
+	Pod json.RawMessage `json:"pod,omitempty"`
 
 	Settings   *Settings   `json:"settings,omitempty"`
 	Instance   *Instance   `json:"instance,omitempty"`
 	Jobs       []Job       `json:"jobs,omitempty"`
 	Additional *Additional `json:"additional,omitempty"`
+	Exporter   *Exporter   `json:"exporter,omitempty"`
 }
 
 // Decode refuses a unit with fields that this version does not know, rather than run part of it.
