@@ -35,8 +35,7 @@ func newIntegrationRules(under authority) *integrationRules {
 func (*integrationRules) scope(v1alpha1.Selectable) scope { return scope{} }
 
 func (r *integrationRules) policy(object subject, _ scope) string {
-	spec := &r.metrics.agent.Spec
-	return fingerprint(r.metrics.trust(object.GetNamespace()), spec.Logs.EnforcedNamespaceLabel)
+	return fingerprint(r.metrics.trust(object.GetNamespace()), r.metrics.agent.Spec.Logs.EnforcedNamespaceLabel)
 }
 
 func (*integrationRules) parts(v1alpha1.Selectable, scope) []instancePart { return nil }
@@ -65,7 +64,9 @@ func (r *integrationRules) instance(read *reader, from v1alpha1.Selectable, _ sc
 		return u
 	}
 	u := with.metricsUnit()
-	u.Exporter = r.exporter(read, integration, pod)
+	if u.Exporter = r.exporter(read, integration, pod); u.Exporter == nil {
+		return nil
+	}
 	u.Pod = read.encodePod(pod)
 	return u
 }

@@ -23,6 +23,8 @@ type stamp struct {
 	object revision
 	agent  string
 	scope  scope
+	// home follows a label, which changes no generation.
+	home string
 }
 
 type revision struct {
@@ -36,13 +38,14 @@ func revisionOf(object metav1.Object) revision {
 
 // translate returns the remembered outcome for a unit, or fills the unit in anew.
 func (p *pass) translate(name string, self subject, within scope, fill fillFunc) *memo {
-	now := stamp{object: revisionOf(self), agent: p.agentStamp, scope: within}
+	now := stamp{object: revisionOf(self), agent: p.agentStamp, scope: within, home: self.home()}
 	if old := p.previous[name]; old != nil && old.stamp == now && old.hold(p.inputs) {
 		return old
 	}
 
 	inputs := &recorder{Inputs: p.inputs}
-	r := p.newReader(inputs, p.side, self.GetNamespace())
+	r := p.newReader(inputs, p.side, self.home())
+	r.trust.central = self.isCentral()
 	origin := header{uid: self.GetUID(), policy: p.dialect.policy(self, within), trusted: r.trust.trusted, instanceID: within.instanceID}
 	unit := fill(r, origin)
 	if unit != nil {

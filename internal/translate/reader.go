@@ -136,6 +136,10 @@ func (r *reader) value(at *field.Path, ref Ref, key string, optional bool) []byt
 		r.fail(at.Child("name"), "is required: name the %s that holds key %q", ref.Kind, key)
 		return nil
 	}
+	if r.trust.central {
+		r.fail(at, centralRefusal)
+		return nil
+	}
 	source := r.inputs.Lookup(ref)
 	value, found := source.Data[key]
 	absent := errors.Is(source.Err, ErrAbsent)

@@ -37,15 +37,23 @@ type rules struct {
 	authority
 	metrics *v1alpha1.MetricsSpec
 
-	timing         metricsplan.Timing
-	externalLabels map[string]string
-	limits         metricsplan.Limits
-	classes        map[string]*class
+	timing metricsplan.Timing
+	// externalLabels add those of the shard and the replica to agentLabels.
+	agentLabels, externalLabels map[string]string
+	limits                      metricsplan.Limits
+	classes                     map[string]*class
 	// restrictions is a fingerprint of the settings that restrict every job.
 	restrictions uint64
 }
 
 func (r *reader) rules(under authority) *rules {
+	rules := r.jobRules(under)
+	rules.externalLabels, rules.classes = r.externalLabels(under.agent, rules.agentLabels), r.classes(rules.metrics.ScrapeClasses)
+	return rules
+}
+
+// jobRules are those that hold for an Integration too. They read no Secret.
+func (r *reader) jobRules(under authority) *rules {
 	agent := under.agent
 	metrics := &agent.Spec.Metrics
 	if name := metrics.EnforcedNamespaceLabel; name != "" {
@@ -61,8 +69,7 @@ func (r *reader) rules(under authority) *rules {
 		authority: under, metrics: metrics,
 		timing: r.timing(metricsPath.Child("scrapeInterval"), metricsPath.Child("scrapeTimeout"),
 			metrics.ScrapeInterval, metrics.ScrapeTimeout, metricsplan.Timing{Interval: defaultInterval, Timeout: defaultTimeout}),
-		externalLabels: r.externalLabels(agent),
-		limits:         limits, classes: r.classes(metrics.ScrapeClasses), restrictions: xxhash.Sum64(restrictions),
+		agentLabels: r.agentLabels(agent), limits: limits, restrictions: xxhash.Sum64(restrictions),
 	}
 }
 
@@ -94,7 +101,7 @@ func (r *reader) timing(intervalAt, timeoutAt *field.Path, interval, timeout str
 	return timing
 }
 
-func (r *reader) externalLabels(agent *v1alpha1.GrafanaAgent) map[string]string {
+func (r *reader) agentLabels(agent *v1alpha1.GrafanaAgent) map[string]string {
 	metrics := &agent.Spec.Metrics
 	labels := map[string]string{}
 	if name := ptr.Deref(metrics.MetricsExternalLabelName, "cluster"); name != "" {
@@ -104,6 +111,11 @@ func (r *reader) externalLabels(agent *v1alpha1.GrafanaAgent) map[string]string 
 		labels[r.labelName(metricsPath.Child("externalLabels"), name)] = metrics.ExternalLabels[name]
 		r.expandable(metricsPath.Child("externalLabels").Key(name), metrics.ExternalLabels[name])
 	}
+	return labels
+}
+
+func (r *reader) externalLabels(agent *v1alpha1.GrafanaAgent, agentLabels map[string]string) map[string]string {
+	metrics, labels := &agent.Spec.Metrics, maps.Clone(agentLabels)
 	replica := ptr.Deref(metrics.ReplicaExternalLabelName, "__replica__")
 	if name, at := metrics.ShardExternalLabelName, metricsPath.Child("shardExternalLabelName"); name != "" {
 		// A store elects one replica for each value, so it must differ between agents as well.
@@ -158,7 +170,7 @@ func (r *reader) apiServer(from *v1alpha1.APIServer) *commonplan.APIServer {
 // enforcedLabel returns the label that must hold the monitor's namespace, or "".
 func (r *rules) enforcedLabel(monitor subject) string {
 	for _, exempt := range r.metrics.ExcludedFromEnforcement {
-		if exempt.Namespace == monitor.GetNamespace() &&
+		if exempt.Namespace == monitor.home() &&
 			cmp.Or(exempt.Kind, monitor.kind) == monitor.kind && cmp.Or(exempt.Name, monitor.GetName()) == monitor.GetName() {
 			return ""
 		}
@@ -168,7 +180,7 @@ func (r *rules) enforcedLabel(monitor subject) string {
 
 // policy is a fingerprint of every restriction on an object.
 func (r *rules) policy(object subject, within scope) string {
-	trust := r.trust(object.GetNamespace())
+	trust := r.trust(object.home())
 	restrictions := []any{trust, within.routed && !trust.trusted, within.byNamespace && !trust.trusted}
 	if object.kind != v1alpha1.MetricsInstanceKind || object.part != "" {
 		restrictions = append(restrictions, r.enforcedLabel(object), r.restrictions)
@@ -176,6 +188,9 @@ func (r *rules) policy(object subject, within scope) string {
 	if object.part != "" {
 		// Annotated pods are tenants, whoever's the instance is.
 		restrictions = append(restrictions, within.routed, within.byNamespace)
+	}
+	if object.isCentral() {
+		restrictions = append(restrictions, object.home())
 	}
 	return fingerprint(restrictions...)
 }

@@ -164,7 +164,7 @@ func (s *selection) admit(monitors []hierarchy.Selected) {
 func (s *selection) judge(monitor hierarchy.Selected) verdict {
 	self := subject{kind: monitor.Kind, Object: monitor.Monitor}
 	v := verdict{uid: monitor.UID, generation: monitor.Generation, unit: self.key() + "@" + s.name}
-	if v.refusal = s.consent(monitor.Namespace); v.refusal != nil {
+	if v.refusal = s.admissible(self); v.refusal != nil {
 		return v
 	}
 	v.outcome = s.translate(v.unit, self, s.within, func(r *reader, with header) unit {

@@ -24,6 +24,8 @@ type trust struct {
 	filePaths []string
 	// denyFiles forbids files even so.
 	denyFiles bool
+	// central is set for a monitor that is kept on behalf of another namespace.
+	central bool
 }
 
 // authority decides whom an agent trusts.
@@ -57,8 +59,6 @@ type scope struct {
 	// routed is set if a series' labels choose its tenant in a store, and byNamespace if the
 	// namespace label does.
 	routed, byNamespace bool
-	// duplicateOf names the Integration beside which this one may not run.
-	duplicateOf string
 }
 
 func scopeOf(unit *metricsplan.Unit) scope {
@@ -95,7 +95,7 @@ func withinReach(result *InstanceResult, self subject, within scope, monitors []
 	if !isConfined(within.instanceID) || !slices.ContainsFunc(monitors, foreign) {
 		return monitors
 	}
-	self.part = "its selection in other namespaces"
+	self.part = hierarchy.ForeignSelection
 	result.reject(self, fmt.Errorf(
 		"spec.%s: an untrusted instance that has one may select only in its own namespace: narrow its namespace selectors, or %s",
 		destinationsField[hierarchy.SideOf(result.Instance)], trustRemedy), false)
@@ -113,6 +113,8 @@ func (r *reader) needTrust(at *field.Path, because string) {
 func (r *reader) file(at *field.Path, name string) string {
 	switch {
 	case name == "":
+	case r.trust.central:
+		r.fail(at, centralRefusal)
 	case r.trust.denyFiles:
 		r.fail(at, "names a file, which the GrafanaAgent's spec.metrics.arbitraryFSAccessThroughSMs.deny forbids: refer to a Secret instead")
 	case r.trust.trusted:

@@ -36,8 +36,8 @@ type checker struct {
 	agents    []*v1alpha1.GrafanaAgent
 	objects   hierarchy.Objects
 	sources   map[translate.Ref]translate.Source
-	// logs holds the units of the agent at hand, to which its Integrations send.
-	logs translate.Unpublished
+	// units holds those of the agent at hand, to which its Integrations send.
+	units map[hierarchy.Side]translate.Unpublished
 }
 
 // Paths checks files, folders and, for "-", stdin. It fails only if one cannot be read.
@@ -125,6 +125,9 @@ func (c *checker) addOurs(m *manifest, definition *crd) error {
 		return err
 	default:
 		side := slices.IndexFunc(hierarchy.Sides, func(side hierarchy.Side) bool { return side.InstanceKind() == kind })
+		if side < 0 {
+			return nil // No agent selects this kind, and its schema holds all of its rules.
+		}
 		instance := hierarchy.Sides[side].NewInstance()
 		err := decodeInto(instance, m)
 		if err == nil {
