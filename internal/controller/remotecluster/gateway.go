@@ -1,0 +1,227 @@
+package remotecluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/gatewayplan"
+)
+
+// gatewayLabel holds the namespace of the gateway for which an object is kept.
+const gatewayLabel = "gleaner.dev/gateway-namespace"
+
+// gateway keeps the gateway's plan. The plan is also where tokens outlast a restart of the operator.
+type gateway struct {
+	loop
+	options *Options
+	home    client.Client
+	name    plan.Name
+	// pass is nil until the callers' tokens are read, and while none of them is usable.
+	pass atomic.Pointer[callerPass]
+	// tried is closed after the first attempt to read them, so that a restart reports no false failure.
+	tried     chan struct{}
+	triedOnce sync.Once
+
+	mu      sync.Mutex
+	applier *kube.Applier
+	// wanted is nil until the stored plan is read. It differs from written after a failed write.
+	wanted, written *plan.Edition
+	// checked means that all of written, with its key and Role, was seen in place.
+	checked bool
+}
+
+func newGateway(o *Options, home client.Client) *gateway {
+	return &gateway{
+		loop: newLoop(), options: o, home: home, name: plan.NameFor(o.gateway.Name), applier: o.applier(home), tried: make(chan struct{}),
+	}
+}
+
+func (o *Options) applier(home client.Client) *kube.Applier {
+	return &kube.Applier{Client: home, Live: home, MayAdopt: func(live client.Object) error {
+		if !isOurs(live, gatewayLabel, o.gateway.Namespace) {
+			return errors.New("it is someone else's, and is left alone: delete it, or give the gateway another name")
+		}
+		return nil
+	}}
+}
+
+// metaOf is that of an object which is kept for the gateway.
+func (o *Options) metaOf(namespace, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: namespace, Name: name,
+		Labels: labels.Merge(o.Labels, labels.Set{managedByLabel: managedBy, gatewayLabel: o.gateway.Namespace}),
+	}
+}
+
+func refOf(key types.NamespacedName) gatewayplan.Ref {
+	return gatewayplan.Ref{Namespace: key.Namespace, Name: key.Name}
+}
+
+func (o *Options) urlOf(cluster types.NamespacedName, service string) string {
+	return o.gatewayURL + refOf(cluster).Path(service)
+}
+
+// clusters lists those that have a route.
+func (g *gateway) clusters() (keys []types.NamespacedName) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.wanted == nil {
+		return nil
+	}
+	for unit := range g.wanted.Units() {
+		if parts := strings.Split(unit, "/"); len(parts) == 3 {
+			keys = append(keys, types.NamespacedName{Namespace: parts[1], Name: parts[2]})
+		}
+	}
+	return keys
+}
+
+// route returns a cluster's unit, or nil if it has none that this version can read.
+func (g *gateway) route(ctx context.Context, key types.NamespacedName) (*gatewayplan.Cluster, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.load(ctx); err != nil {
+		return nil, err
+	}
+	route, _ := plan.Decode[gatewayplan.Cluster](g.wanted.Unit(refOf(key).Unit()))
+	return route, nil
+}
+
+// publish sets a cluster's route, or with nil removes it.
+func (g *gateway) publish(ctx context.Context, key types.NamespacedName, route *gatewayplan.Cluster) error {
+	if route == nil {
+		return g.set(ctx, refOf(key).Unit(), nil)
+	}
+	unit, err := json.Marshal(route)
+	if err := errors.Join(err, route.Validate(), plan.CheckSize(unit)); err != nil {
+		return err
+	}
+	return g.set(ctx, refOf(key).Unit(), unit)
+}
+
+func (g *gateway) set(ctx context.Context, name string, unit json.RawMessage) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if err := g.load(ctx); err != nil {
+		return err
+	}
+	if !bytes.Equal(g.wanted.Unit(name), unit) {
+		g.wanted = g.wanted.With(plan.Units{name: unit})
+	}
+	if g.wanted == g.written {
+		return nil
+	}
+	return g.write(ctx)
+}
+
+// maintain publishes who may call, and undoes any change to the plan's objects.
+func (g *gateway) maintain(ctx context.Context) error {
+	callersErr := g.keepCallers(ctx)
+	g.triedOnce.Do(func() { close(g.tried) })
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.load(ctx); err != nil {
+		return err
+	}
+	g.checked = false
+	return errors.Join(callersErr, g.write(ctx))
+}
+
+func (g *gateway) load(ctx context.Context) error {
+	if g.wanted != nil {
+		return nil
+	}
+	var errs []error
+	read := func(name, key string) []byte {
+		var secret corev1.Secret
+		errs = append(errs, client.IgnoreNotFound(g.home.Get(ctx, client.ObjectKey{Namespace: g.options.gateway.Namespace, Name: name}, &secret)))
+		return secret.Data[key]
+	}
+	stored := plan.Empty(g.name, plan.NewKey())
+	if key, err := plan.ParseKey(read(g.name.KeySecret(), plan.KeyFile)); err == nil {
+		if stored, err = plan.Empty(g.name, key).Load(func(name string) []byte { return read(name, plan.DataKey) }); err != nil {
+			log.FromContext(ctx).Info("Part of the gateway's plan will be written anew", "cause", err.Error())
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("read the gateway's plan: %w", err)
+	}
+	g.wanted, g.written = stored, stored
+	if !stored.Whole() {
+		g.wanted = stored.With(nil)
+	}
+	return nil
+}
+
+// write stores the wanted edition. The Role covers the last layout too, until the index has switched.
+func (g *gateway) write(ctx context.Context) error {
+	before, now := g.written.Secrets(), g.wanted.Secrets()
+	all := !g.checked || len(before) != len(now)
+	g.checked = false
+	var objects []client.Object
+	if all {
+		objects = g.accessToPlan(slices.Concat(before, now))
+	}
+	for i, secret := range now {
+		if all || !bytes.Equal(secret.Sealed, before[i].Sealed) {
+			objects = append(objects, &corev1.Secret{ObjectMeta: g.meta(secret.Name), Data: map[string][]byte{plan.DataKey: secret.Sealed}})
+		}
+	}
+	for _, object := range objects {
+		if _, err := g.applier.Apply(ctx, kube.Change{Wanted: object}); err != nil {
+			return err
+		}
+	}
+	for name := range namesOf(before).Difference(namesOf(now)) {
+		if err := g.home.Delete(ctx, &corev1.Secret{ObjectMeta: g.meta(name)}); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	g.written, g.checked = g.wanted, true
+	return nil
+}
+
+func (g *gateway) meta(name string) metav1.ObjectMeta {
+	return g.options.metaOf(g.options.gateway.Namespace, name)
+}
+
+// accessToPlan returns the key that the gateway mounts, and its right to watch those Secrets alone.
+func (g *gateway) accessToPlan(secrets []plan.Secret) []client.Object {
+	key := g.wanted.Key()
+	return []client.Object{
+		&corev1.Secret{ObjectMeta: g.meta(g.name.KeySecret()), Data: map[string][]byte{plan.KeyFile: key[:]}},
+		&rbacv1.Role{ObjectMeta: g.meta(g.name.Index()), Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"list", "watch"},
+			ResourceNames: sets.List(namesOf(secrets).Insert(g.name.Index())),
+		}}},
+		bindingOf(g.meta(g.name.Index()), g.options.gateway.Namespace, g.options.gateway.Name),
+	}
+}
+
+func namesOf(secrets []plan.Secret) sets.Set[string] {
+	names := sets.New[string]()
+	for _, secret := range secrets {
+		names.Insert(secret.Name)
+	}
+	return names
+}
