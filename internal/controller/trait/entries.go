@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/cache"
 
 	oam "gleaner.dev/gleaner/api/oam/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -28,23 +27,13 @@ var (
 	namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
 )
 
-const traitIndex = "trait"
-
-var indexers = cache.Indexers{
-	cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
-	traitIndex: func(object any) ([]string, error) {
-		if e := object.(*entry); e.trait.Name != "" {
-			return []string{e.trait.String()}, nil
-		}
-		return nil, nil
-	},
-}
-
 // entry is what is kept of an object. A change to anything else wakes no trait.
 type entry struct {
 	metav1.ObjectMeta
 	// trait is the one that the object is, or was made for.
 	trait types.NamespacedName
+	// foundBy holds the labels under which it is indexed.
+	foundBy map[string]string
 	// value is of the kind's own type. With err set the object did not fit it, and fails alone.
 	value any
 	err   error
@@ -72,7 +61,9 @@ func sourceOf(kind schema.GroupVersionKind) kindSource {
 		return kindSource{fill: fillService}
 	case instanceKind:
 		return kindSource{fill: fillInstance}
-	case podKind, namespaceKind:
+	case podKind:
+		return kindSource{metadataOnly: true, fill: func(e *entry, _ metav1.Object) { e.foundBy = e.Labels }}
+	case namespaceKind:
 		return kindSource{metadataOnly: true, fill: func(*entry, metav1.Object) {}}
 	default:
 		return kindSource{fill: fillWorkload}
@@ -131,6 +122,7 @@ func fillService(e *entry, from metav1.Object) {
 	if fillGenerated(e, from); e.trait.Name == "" {
 		spec := &service{}
 		e.value, e.err = spec, decode(from, spec, "spec")
+		e.foundBy = rarest(spec.Selector)
 	}
 }
 

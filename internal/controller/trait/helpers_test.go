@@ -20,7 +20,9 @@ import (
 	"github.com/prometheus/prometheus/util/strutil"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,7 +69,7 @@ type site struct {
 
 func newSite(t *testing.T, server *testenv.Server) *site {
 	scheme := runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(corev1.AddToScheme, promv1.AddToScheme, oam.AddToScheme)
+	kinds := runtime.NewSchemeBuilder(authorizationv1.AddToScheme, corev1.AddToScheme, promv1.AddToScheme, oam.AddToScheme)
 	require.NoError(t, kinds.AddToScheme(scheme))
 	admin, err := client.New(server.Config, client.Options{Scheme: scheme})
 	require.NoError(t, err)
@@ -77,11 +79,21 @@ func newSite(t *testing.T, server *testenv.Server) *site {
 	return s
 }
 
-// grant gives rules in the namespace to the operator.
+// grant gives rules in the namespace to the operator, and waits until they are in force.
 func (s *site) grant(name, rules string) {
 	s.apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: `+name+`}, rules: `+rules+`}`,
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: `+name+`}, roleRef: {kind: Role, name: `+name+`},
 		  subjects: [{kind: ServiceAccount, namespace: ops, name: operator}]}`)
+	var granted []rbacv1.PolicyRule
+	require.NoError(s, yaml.Unmarshal([]byte(rules), &granted))
+	s.until(func(c *assert.CollectT) {
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+			User:               s.server.As("ops", "operator").Impersonate.UserName,
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: s.name, Verb: "list", Group: granted[0].APIGroups[0], Resource: granted[0].Resources[0]},
+		}}
+		require.NoError(c, s.Create(s.Context(), review))
+		require.True(c, review.Status.Allowed)
+	})
 }
 
 func (s *site) parse(manifest string) *unstructured.Unstructured {

@@ -95,7 +95,7 @@ func (p *pass) instances(ctx context.Context, namespace string) (hierarchy.Insta
 	var objects hierarchy.Objects
 	readsLabels := false
 	for _, scope := range p.watches.scopes() {
-		entries, err := p.view.list(instanceKind, scope, func(e *entry) bool { return e.err == nil })
+		entries, err := p.view.all(instanceKind, scope, func(e *entry) bool { return e.err == nil })
 		if err != nil && (scope == "" || reasonOf(err) == "") { // One closed namespace hides no other's.
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/cache"
@@ -194,7 +195,8 @@ func (p *pass) pruneKind(ctx context.Context, kind schema.GroupVersionKind, name
 		}
 		object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name, UID: e.UID}}
 		object.SetGroupVersionKind(kind)
-		if err := p.applier.Delete(ctx, object, metav1.DeletePropagationBackground); err != nil {
+		// A conflict means that it was made anew, which wakes the trait again.
+		if err := p.applier.Delete(ctx, object, metav1.DeletePropagationBackground); err != nil && !apierrors.IsConflict(err) {
 			return fmt.Errorf("delete %s %s/%s: %w", kind.Kind, e.Namespace, e.Name, err)
 		}
 	}

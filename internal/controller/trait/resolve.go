@@ -47,7 +47,7 @@ func (v *view) resolve(trait *oam.MetricsTrait) (*target, error) {
 		return nil, err
 	}
 	anyOwner := t.controller == podOwner{}
-	t.pods, err = v.list(podKind, trait.Namespace, func(pod *entry) bool {
+	t.pods, err = v.find(podKind, trait.Namespace, labelTerms(rarest(t.fixedLabels())), func(pod *entry) bool {
 		if !selector.Matches(labels.Set(pod.Labels)) {
 			return false
 		}
@@ -99,7 +99,7 @@ func (v *view) findPods(trait *oam.MetricsTrait) (*target, error) {
 func (v *view) askChildren(namespace string, t *target) error {
 	owner := t.owner
 	for _, kind := range childKinds {
-		children, err := v.list(kind, namespace, func(e *entry) bool { return e.isOwnedBy(owner) })
+		children, err := v.find(kind, namespace, []string{ownerTerm(owner)}, anyEntry)
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (v *view) askChildren(namespace string, t *target) error {
 }
 
 func (v *view) childServices(namespace string, owner types.UID) ([]*entry, error) {
-	return v.list(serviceKind, namespace, func(e *entry) bool { return e.isOwnedBy(owner) && isReusable(e) })
+	return v.find(serviceKind, namespace, []string{ownerTerm(owner)}, isReusable)
 }
 
 func (v *view) findPort(trait *oam.MetricsTrait, t *target) error {
@@ -158,7 +158,7 @@ func isReusable(e *entry) bool {
 // then the one in use.
 func (v *view) findService(trait *oam.MetricsTrait, t *target) error {
 	podLabels, owner := labels.Merge(t.templateLabels, t.fixedLabels()), t.owner
-	candidates, err := v.list(serviceKind, trait.Namespace, func(e *entry) bool {
+	candidates, err := v.find(serviceKind, trait.Namespace, append(labelTerms(podLabels), ownerTerm(owner)), func(e *entry) bool {
 		return isReusable(e) && (e.isOwnedBy(owner) || selects(e, podLabels))
 	})
 	best := -1

@@ -101,7 +101,7 @@ func (w *watch) follow(ctx context.Context) error {
 		return err
 	}
 	go informer.RunWithContext(ctx)
-	if cache.WaitForCacheSync(ctx.Done(), changes.HasSynced) {
+	if cache.WaitFor(ctx, "", changes.HasSyncedChecker()) {
 		w.publish(watchState{objects: informer.GetIndexer()})
 	}
 	<-ctx.Done()
@@ -182,6 +182,8 @@ func listWatchOf[List runtime.Object](list func(context.Context, metav1.ListOpti
 	follow cache.WatchFuncWithContext, adjust func(*metav1.ListOptions)) *cache.ListWatch {
 	return &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			// An old list could lack a trait, whose objects would then be deleted.
+			options.ResourceVersion = ""
 			adjust(&options)
 			return list(ctx, options)
 		},
