@@ -15,6 +15,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/remotecluster"
 	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/logging"
 	"gleaner.dev/gleaner/internal/workload"
@@ -26,6 +27,7 @@ var unusedFlags = []string{"listen-host", "listen-port"}
 type options struct {
 	agent   agent.Options
 	kubelet kubelet.Options
+	remote  remotecluster.Options
 	traits  trait.Options
 	logging *logging.Flags
 
@@ -39,6 +41,7 @@ func addFlags(flags *flag.FlagSet) *options {
 	o := &options{logging: logging.AddFlags(flags)}
 	o.kubelet.AddFlags(flags)
 	o.traits.AddFlags(flags)
+	o.remote.AddFlags(flags)
 	o.addAgentFlags(flags)
 	addExporterFlags(flags, &o.agent.Workload)
 	flags.BoolVar(&o.version, "version", false, "Print the version and exit.")
@@ -96,7 +99,7 @@ func (o *options) setLabels(text string) error {
 			return fmt.Errorf("%s tells the generated objects apart: leave it out", name)
 		}
 	}
-	o.agent.Workload.Labels, o.kubelet.Labels, o.traits.Labels = set, set, set
+	o.agent.Workload.Labels, o.kubelet.Labels, o.traits.Labels, o.remote.Labels = set, set, set, set
 	return nil
 }
 

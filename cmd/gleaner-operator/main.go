@@ -24,6 +24,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/remotecluster"
 	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/version"
 )
@@ -74,6 +75,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, o *options) error 
 	if o.traits.Enabled() {
 		o.traits.Namespaces = o.agent.Namespaces
 		errs = append(errs, trait.Add(mgr, o.traits))
+	}
+	if o.remote.Enabled() {
+		errs = append(errs, remotecluster.Add(mgr, o.remote))
 	}
 	return errors.Join(errs...)
 }
