@@ -93,7 +93,7 @@ func (w *watch) follow(ctx context.Context) error {
 			// Through an outage of the API server, what is known stays in force.
 			if informer.LastSyncResourceVersion() == "" || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
 				end(w.explain(resource.GroupResource(), err))
-			} else {
+			} else if ctx.Err() == nil {
 				cache.DefaultWatchErrorHandler(ctx, reflector, err)
 			}
 		}))
