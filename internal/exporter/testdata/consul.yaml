@@ -1,0 +1,13 @@
+server: https://me:hunter2@consul.example:8501
+ca_file: /tls/ca.crt
+cert_file: /tls/tls.crt
+key_file: /tls/tls.key
+server_name: server.dc1.consul
+timeout: 2s
+insecure_skip_verify: true
+concurrent_request_limit: 4
+allow_stale: false
+require_consistent: true
+kv_prefix: limits/
+kv_filter: ^a
+generate_health_summary: false

@@ -1,0 +1,3 @@
+address: squid.example:3128
+username: me
+password: hunter2
