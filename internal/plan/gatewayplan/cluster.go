@@ -15,20 +15,14 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// Ref names a RemoteCluster or a Seed.
+// Ref names a RemoteCluster.
 type Ref struct {
-	Seed      bool
 	Namespace string
 	Name      string
 }
 
 // Unit is the name of the cluster's unit in the plan, and its part of the gateway's URLs.
-func (r Ref) Unit() string {
-	if r.Seed {
-		return "seeds/" + r.Namespace + "/" + r.Name
-	}
-	return "clusters/" + r.Namespace + "/" + r.Name
-}
+func (r Ref) Unit() string { return "clusters/" + r.Namespace + "/" + r.Name }
 
 // Path is where the gateway serves one of the cluster's services. It has no final slash.
 func (r Ref) Path(service string) string { return "/" + r.Unit() + "/" + service }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Kind says which endpoints of a service pass.
@@ -24,7 +23,7 @@ const (
 type Allow struct {
 	// Silences are created and expired in Alertmanager.
 	Silences bool `json:"silences,omitempty"`
-	// Write sends samples or alerts, or changes dashboards and annotations. For Other it is any method on the ReadPaths.
+	// Write sends samples or alerts, or changes dashboards and annotations. For Other it is any method on the listed paths.
 	Write bool `json:"write,omitempty"`
 	// Admin deletes series, takes snapshots, reloads, quits and profiles.
 	Admin bool `json:"admin,omitempty"`
@@ -43,7 +42,7 @@ type Service struct {
 	HTTPS bool `json:"https,omitempty"`
 	// PathPrefix is the program's route prefix, such as /prometheus. Callers leave it out.
 	PathPrefix string `json:"pathPrefix,omitempty"`
-	// ReadPaths pass GET and HEAD, beside those of the Kind. A final /* covers all that is below.
+	// ReadPaths pass GET and HEAD, beside those of the Kind. A * is any one segment, and at the end all that is below.
 	ReadPaths []string `json:"readPaths,omitempty"`
 	// QueryPaths are ReadPaths that pass POST too.
 	QueryPaths []string `json:"queryPaths,omitempty"`
@@ -62,26 +61,13 @@ func (s Service) ProxyName() string {
 	}
 }
 
-// Verbs are those on services/proxy that the calls which pass need.
-func (s Service) Verbs() []string {
-	switch {
-	case s.Allow.Write && (s.Kind == Grafana || s.Kind == Other):
-		return []string{"get", "create", "update", "patch", "delete"}
-	case s.Kind == Prometheus && s.Allow.Admin:
-		return []string{"get", "create", "update"}
-	case s.Kind == Alertmanager && s.Allow.Silences:
-		return []string{"get", "create", "delete"}
-	case s.Kind == Prometheus, s.Kind == Grafana, len(s.QueryPaths) > 0, s.Kind == Alertmanager && s.Allow != Allow{}:
-		return []string{"get", "create"}
-	default:
-		return []string{"get"}
-	}
-}
+// plainSegment has more than dots in it.
+const plainSegment = `/\.*[-\w~:@][-\w~:@.]*`
 
 var (
-	dnsLabel = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
-	// Each segment has more than dots in it.
-	plainPath = regexp.MustCompile(`^(/\.*[-\w~:@][-\w~:@.]*)*$`)
+	dnsLabel    = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
+	plainPath   = regexp.MustCompile(`^(` + plainSegment + `)*$`)
+	pathPattern = regexp.MustCompile(`^(` + plainSegment + `|/\*)*/?$`)
 )
 
 // Validate names the field that is wrong.
@@ -100,8 +86,8 @@ func (s Service) Validate() error {
 	}
 	paths := slices.Concat(s.ReadPaths, s.QueryPaths)
 	for _, path := range paths {
-		if stem := strings.TrimSuffix(path, "/*"); path == "" || stem == path && !plainPath.MatchString(strings.TrimSuffix(path, "/")) || stem != path && !plainPath.MatchString(stem) {
-			errs = append(errs, fmt.Errorf("path %q must be a plain path such as /metrics or /api/*", path))
+		if path == "" || !pathPattern.MatchString(path) {
+			errs = append(errs, fmt.Errorf("path %q must be like /metrics, /label/*/values or /api/*", path))
 		}
 	}
 	if s.Kind == Other && len(paths) == 0 {
