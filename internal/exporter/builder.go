@@ -166,8 +166,18 @@ func (b *builder) dialsURL(key, text string, schemes ...string) *url.URL {
 		b.fail(key, "is not a URL with a host: begin it with %s://, and percent-encode special characters in a password", strings.Join(schemes, ":// or "))
 		return nil
 	}
-	b.dials(key, parsed.Host)
+	b.dials(key, withPort(parsed.Host, schemePorts[parsed.Scheme]))
 	return parsed
+}
+
+var schemePorts = map[string]string{"http": "80", "https": "443", "redis": "6379", "rediss": "6379", "valkey": "6379", "valkeys": "6379"}
+
+// withPort adds a default port to an address that has none.
+func withPort(address, port string) string {
+	if _, _, err := net.SplitHostPort(address); err == nil || port == "" {
+		return address
+	}
+	return net.JoinHostPort(strings.Trim(address, "[]"), port)
 }
 
 // privilege records a use of the node or of a cloud identity, or a way to dial anything. The key

@@ -103,9 +103,7 @@ func (b *builder) rules(key string, from []ruleKeys) []commonplan.Rule {
 			// A group that the expression does not have expands to nothing.
 			Separator: spell(keys.Separator, ""), Regex: spell(keys.Regex, "(?:)"), Replacement: spell(keys.Replacement, "${9999}"),
 		}
-		if keys.Separator != nil && *keys.Separator == "" && len(keys.Source) > 1 {
-			b.fail(at+".separator", "is empty: name one, and match it in regex")
-		}
+		rule.NoSeparator = keys.Separator != nil && *keys.Separator == ""
 		if _, err := rule.Config(nil, model.UTF8Validation); err != nil {
 			b.fail(at, "%v", err)
 		}

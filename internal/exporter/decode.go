@@ -201,6 +201,8 @@ func (d decoder) mapping(at string, from any, into reflect.Value) {
 	}
 }
 
+var credentialKey = regexp.MustCompile(`(?i)pass|secret|token|credentials|key$|auth|community|headers|body$|send|url`)
+
 // untyped expands the text in a value that has no struct. All of it goes by the path of its key.
 func (d decoder) untyped(at string, from any) any {
 	switch from := from.(type) {
@@ -212,6 +214,7 @@ func (d decoder) untyped(at string, from any) any {
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(from)) {
+			d.run.Credentials = d.run.Credentials || credentialKey.MatchString(name)
 			from[name] = d.untyped(at, from[name])
 		}
 	}
@@ -241,6 +244,9 @@ func (d decoder) scalar(at string, from any, into reflect.Value) {
 	}
 	if !setScalar(into, text) {
 		d.fail(at, "must be %s", describe(into.Type()))
+	}
+	if into.Type() == reflect.TypeFor[secret]() && text != "" {
+		d.run.Credentials = true
 	}
 	if into.Type() == reflect.TypeFor[file]() && text != "" {
 		d.reads(at, text)

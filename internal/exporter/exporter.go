@@ -79,6 +79,9 @@ type Options struct {
 	// only for text with a dollar sign, and not for instance, extra_labels and relabelling rules,
 	// which the collector expands.
 	Expand func(at *field.Path, text string) string
+	// ReadFile, if not nil, returns the content of a file of spec.secrets or spec.configMaps, by its
+	// path in the container. It is for a credential that an exporter cannot take from a file.
+	ReadFile func(path string) (content string, found bool)
 }
 
 // Integration is what an Integration's config means.

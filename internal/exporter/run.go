@@ -39,6 +39,10 @@ type Run struct {
 	// SecretEnv and Files may hold credentials, and belong in a Secret. Files go in FilesDir.
 	SecretEnv map[string]string `json:"secretEnv,omitempty"`
 	Files     map[string]string `json:"files,omitempty"`
+	// Credentials is true if the exporter is given any, so that its log may quote one.
+	Credentials bool `json:"credentials,omitempty"`
+	// CloudIdentity is true if it needs the pod's, and the environment of the agent's container.
+	CloudIdentity bool `json:"cloudIdentity,omitempty"`
 	// Scratch lists the folders that must be writable.
 	Scratch []string `json:"scratch,omitempty"`
 	// User is the numeric user and group to run as.
@@ -55,6 +59,8 @@ type Run struct {
 	Targets  []Target `json:"targets,omitempty"`
 	// Drop matches the names of series that the exporter has about itself and the Grafana Agent's had not.
 	Drop string `json:"drop,omitempty"`
+	// Renames gives series the names that they had in the Grafana Agent.
+	Renames map[string]string `json:"renames,omitempty"`
 	// ServedPath is where the Grafana Agent served these metrics. The Params of a target choose it there.
 	ServedPath string `json:"servedPath"`
 }
