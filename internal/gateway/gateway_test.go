@@ -1,0 +1,229 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/util/cert"
+
+	"gleaner.dev/gleaner/internal/plan/gatewayplan"
+)
+
+// holding sends a query's first byte, and the rest once released. It echoes any other request.
+func holding(release <-chan struct{}, rest []byte) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/v1/query" {
+			_, _ = io.WriteString(w, r.Header.Get("Authorization"))
+			return
+		}
+		_, _ = w.Write([]byte("{"))
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-release:
+			_, _ = w.Write(rest)
+		case <-r.Context().Done():
+		}
+	}
+}
+
+// hold returns the body of a query whose first byte has come.
+func (h *harness) hold(root string) io.Reader {
+	answer := h.open(call{path: root + "/api/v1/query"})
+	h.t.Cleanup(func() { answer.Body.Close() })
+	require.Equal(h.t, http.StatusOK, answer.StatusCode)
+	_, err := io.ReadFull(answer.Body, make([]byte, 1))
+	require.NoError(h.t, err)
+	return answer.Body
+}
+
+func TestAnAnswerStreamsAcrossANewTokenAndARemoval(t *testing.T) {
+	t.Parallel()
+	release, rest := make(chan struct{}), make([]byte, 5*relayBytes+7)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(rest)
+	r := newRemote(t, holding(release, rest))
+	h := start(t, DefaultOptions(), east(r.route))
+	body := h.hold(root)
+
+	r.route.Token = "renewed"
+	h.Apply(unitsOf(t, east(r.route), callerToken))
+	assert.Equal(t, "Bearer renewed", h.get(root+"/metrics").body)
+	assert.EqualValues(t, 1, r.connections.Load())
+	assert.Equal(t, 1, testutil.CollectAndCount(collector{h.Gateway}, "gleaner_gateway_requests_in_flight"))
+
+	h.Apply(unitsOf(t, nil, callerToken))
+	close(release)
+	got, err := io.ReadAll(body)
+	require.NoError(t, err)
+	assert.True(t, bytes.Equal(rest, got))
+	assert.Equal(t, gatewayplan.LinkRoute, h.get(root+"/metrics").link)
+	assert.Zero(t, testutil.CollectAndCount(collector{h.Gateway}, "gleaner_gateway_requests_in_flight"))
+}
+
+func TestAnAnswerThatBreaksOffIsNotTakenForWhole(t *testing.T) {
+	t.Parallel()
+	r := newRemote(t, holding(nil, nil))
+	body := start(t, DefaultOptions(), east(r.route)).hold(root)
+	r.server.CloseClientConnections()
+	_, err := io.ReadAll(body)
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestAnUnusableUnitHarmsNothing(t *testing.T) {
+	t.Parallel()
+	good := newRemote(t, echo).route
+	h := start(t, DefaultOptions(), east(good))
+	good.Server = "http://127.0.0.1:1"
+	units := unitsOf(t, map[string]gatewayplan.Cluster{"east": good, "west": good})
+	units[gatewayplan.CallersUnit] = []byte(`{"newer": true}`)
+	h.Apply(units)
+	assert.Equal(t, http.StatusOK, h.get(root+"/metrics").code)
+	assert.Contains(t, h.get("/clusters/ops/west/prometheus/metrics").body, "cannot use the route")
+	_, err := h.registry.Gather()
+	assert.NoError(t, err)
+}
+
+func TestAStuckClusterStarvesNoOther(t *testing.T) {
+	t.Parallel()
+	options := DefaultOptions()
+	options.MaxServiceRequests, options.MaxRequests = reservedRequests+1, reservedRequests+1
+	stuck := newRemote(t, holding(nil, nil)).route
+	h := start(t, options, map[string]gatewayplan.Cluster{"east": stuck, "west": stuck})
+	for range options.MaxServiceRequests {
+		h.hold(root)
+	}
+	assert.Equal(t, gatewayplan.LinkGateway, h.get(root+"/metrics").link)
+	for range reservedRequests {
+		h.hold("/clusters/ops/west/prometheus")
+	}
+	assert.Equal(t, gatewayplan.LinkGateway, h.get("/clusters/ops/west/prometheus/metrics").link)
+}
+
+func TestASilentServiceTimesOut(t *testing.T) {
+	t.Parallel()
+	options := DefaultOptions()
+	options.StallTimeout = 100 * time.Millisecond
+	r := newRemote(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	assert.Equal(t, http.StatusGatewayTimeout, start(t, options, east(r.route)).get(root+"/metrics").code)
+}
+
+// swallowing drops what is written while it is told to, as a network that has lost a connection does.
+type swallowing struct {
+	to   io.Writer
+	lost *atomic.Bool
+}
+
+func (s swallowing) Write(data []byte) (int, error) {
+	if s.lost.Load() {
+		return len(data), nil
+	}
+	return s.to.Write(data)
+}
+
+func TestADeadConnectionThroughAProxyIsNoticed(t *testing.T) {
+	t.Parallel()
+	r := newRemote(t, echo)
+	var lost atomic.Bool
+	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		far, err := net.Dial("tcp", r.server.Listener.Addr().String())
+		if err != nil {
+			return
+		}
+		defer far.Close()
+		if near, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			defer near.Close()
+			_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+			go func() { _, _ = io.Copy(swallowing{near, &lost}, far) }()
+			_, _ = io.Copy(far, near)
+		}
+	}))
+	t.Cleanup(tunnel.Close)
+	r.route.ProxyURL, r.route.Server, r.route.ServerName = tunnel.URL, "https://127.0.0.1:1", "example.com"
+	options := DefaultOptions()
+	options.PingAfter = 500 * time.Millisecond
+	h := start(t, options, east(r.route))
+	answers := func() bool { return h.get(root+"/metrics").code == http.StatusOK }
+	require.Eventually(t, answers, patience, 10*time.Millisecond)
+
+	lost.Store(true)
+	got := h.get(root + "/metrics")
+	assert.Equal(t, http.StatusBadGateway, got.code, "the ping, not the stall timer, must end it")
+	assert.Equal(t, gatewayplan.LinkAPIServer, got.link)
+	lost.Store(false)
+	require.Eventually(t, answers, patience, 10*time.Millisecond)
+}
+
+func TestFailuresNameTheLinkAndNoCredential(t *testing.T) {
+	t.Parallel()
+	r := newRemote(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "parse error", http.StatusBadRequest) })
+	misnamed, proxied := r.route, r.route
+	misnamed.ServerName, proxied.ProxyURL = "other.invalid", "http://user:private@127.0.0.1:1"
+	h := start(t, DefaultOptions(), map[string]gatewayplan.Cluster{"east": r.route, "misnamed": misnamed, "proxied": proxied})
+	for name, want := range map[string]string{"misnamed": "certificate", "proxied": "the proxy"} {
+		got := h.get("/clusters/ops/" + name + "/prometheus/api/v1/query?query=private")
+		assert.Equal(t, gatewayplan.LinkAPIServer, got.link)
+		assert.Contains(t, got.body, want)
+		assert.NotContains(t, got.body, "private")
+	}
+	own := h.get(root + "/api/v1/query")
+	assert.Equal(t, reply{code: http.StatusBadRequest, header: own.header, body: "parse error\n"}, own)
+}
+
+func TestShutdownFinishesWhatIsInFlight(t *testing.T) {
+	t.Parallel()
+	release := make(chan struct{})
+	h := start(t, DefaultOptions(), east(newRemote(t, holding(release, []byte("}"))).route))
+	callers, web := httptest.NewUnstartedServer(nil).Listener, httptest.NewUnstartedServer(nil).Listener
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	ended := make(chan error)
+	go func() {
+		ended <- (&Server{Gateway: h.Gateway, Metrics: h.registry, ShutdownTimeout: patience}).Run(ctx, callers, web)
+	}()
+	h.server.URL = "http://" + callers.Addr().String()
+	body := h.hold(root)
+
+	h.server.URL = "http://" + web.Addr().String()
+	assert.Equal(t, http.StatusOK, h.get("/-/ready").code)
+	stop()
+	assert.Equal(t, http.StatusServiceUnavailable, h.get("/-/ready").code)
+	close(release)
+	rest, err := io.ReadAll(body)
+	require.NoError(t, err)
+	assert.Equal(t, "}", string(rest))
+	assert.NoError(t, <-ended)
+}
+
+func TestTheCertificateIsReloaded(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "pair")
+	issue := func(host string) {
+		certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(file, append(certificate, key...), 0o600))
+	}
+	issue("first")
+	config, err := reloadingTLS(file, file, slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	serves := func(host string) bool {
+		pair, err := config.GetCertificate(nil)
+		return err == nil && pair.Leaf.VerifyHostname(host) == nil
+	}
+	require.NoError(t, os.WriteFile(file, []byte("half written"), 0o600))
+	assert.True(t, serves("first"))
+	issue("second")
+	assert.Eventually(t, func() bool { return serves("second") }, patience, 50*time.Millisecond)
+}
