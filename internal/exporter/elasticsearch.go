@@ -87,6 +87,7 @@ func (a elasticsearchAuth) build(b *builder, key string) {
 		b.secretEnv("ES_PASSWORD", a.Password)
 	}
 	if a.UsernameFile != "" || a.PasswordFile != "" {
+		b.run.Credentials = true
 		b.run.Command = []string{"/bin/sh", "-c", elasticsearchLogin, "/bin/elasticsearch_exporter"}
 	}
 }
