@@ -21,6 +21,9 @@ func (c *apacheConfig) build(b *builder) {
 	b.privilege("scrape_uri", sentOnward)
 	b.run.Instance = uri.Host
 	b.run.Credentials = uri.User != nil || uri.RawQuery != "auto"
+	if b.run.Credentials {
+		b.flag("log.level", "warn") // At info it logs the whole URL.
+	}
 	// The exporter has only a flag for this, but reads further arguments from a file, one a line. A URL has no line break.
 	b.run.Args = append(b.run.Args, "@"+b.file("arguments", "--scrape_uri="+string(c.URI)+"\n"))
 }

@@ -160,14 +160,21 @@ func (b *builder) dials(key, address string) {
 // dialsURL checks and records a URL. It returns nil if it is not valid. Its user and query may hold credentials.
 func (b *builder) dialsURL(key, text string, schemes ...string) *url.URL {
 	parsed, err := url.Parse(text)
-	// An @ further on is the end of a password with a slash or the like in it, whose start was taken for the host.
 	if err != nil || parsed.Host == "" || !slices.Contains(schemes, parsed.Scheme) ||
-		parsed.User == nil && parsed.Port() != "" && strings.Contains(text, "@") {
-		b.fail(key, "is not a URL with a host: begin it with %s://, and percent-encode special characters in a password", strings.Join(schemes, ":// or "))
+		hasStrayAt(text) {
+		b.fail(key, "is not a URL with a host: begin it with %s://, and percent-encode special characters in a password, and any later @", strings.Join(schemes, ":// or "))
 		return nil
 	}
 	b.dials(key, withPort(parsed.Host, schemePorts[parsed.Scheme]))
 	return parsed
+}
+
+// hasStrayAt is true for a URL with an @ after its host. That may end a password with a slash or the
+// like in it, of which a part would be taken for the host and shown.
+func hasStrayAt(text string) bool {
+	_, rest, _ := strings.Cut(text, "://")
+	end := strings.IndexAny(rest, "/?#")
+	return end >= 0 && strings.Contains(rest[end:], "@")
 }
 
 var schemePorts = map[string]string{"http": "80", "https": "443", "redis": "6379", "rediss": "6379", "valkey": "6379", "valkeys": "6379"}

@@ -61,9 +61,8 @@ func postgresServer(b *builder, key, dsn string) string {
 		return ""
 	}
 	parsed, err := url.Parse(dsn)
-	if err != nil || !strings.HasPrefix(dsn, "postgres://") && !strings.HasPrefix(dsn, "postgresql://") || strings.Contains(parsed.Path+parsed.Fragment, "@") ||
-		parsed.User == nil && parsed.Host != "" && parsed.Path == "" && strings.Contains(dsn, "@") {
-		b.fail(key, "is not a valid URL: write postgresql://user:password@host:5432/database, and percent-encode special characters in the password")
+	if err != nil || !strings.HasPrefix(dsn, "postgres://") && !strings.HasPrefix(dsn, "postgresql://") || hasStrayAt(dsn) {
+		b.fail(key, "is not a valid URL: write postgresql://user:password@host:5432/database, and percent-encode special characters in the password, and any later @")
 		return ""
 	}
 	query := parsed.Query()
