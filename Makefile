@@ -34,8 +34,9 @@ image: ## Build dist/gleaner.tar and the examples' dist/sample-app.tar
 	$(PACK) -tag $(IMAGE) -output dist/gleaner.tar -entrypoint gleaner-operator $(patsubst cmd/%,dist/$(ARCH)/%,$(wildcard cmd/*))
 	$(PACK) -tag localhost/sample-app:dev -output dist/sample-app.tar -entrypoint sample-app dist/$(ARCH)/sample-app
 
-generate: ## Regenerate the deep-copy code and the CRDs
+generate: ## Regenerate the deep-copy code, the CRDs and docs/exporters.md
 	hack/generate.sh
+	go test ./internal/exporter -run TestDocs -update
 
 tools: ## Fetch what tests and the demo run into .tools/bin
 	@hack/tools.sh lint test $(if $(filter Linux,$(shell uname -s)),cluster)
