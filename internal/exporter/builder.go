@@ -88,12 +88,10 @@ func (b *builder) require(key, value, what string) bool {
 }
 
 // oneOf fails unless a key has one of some values.
-func (b *builder) oneOf(key, value string, allowed ...string) bool {
-	known := slices.Contains(allowed, value)
-	if !known {
+func (b *builder) oneOf(key, value string, allowed ...string) {
+	if !slices.Contains(allowed, value) {
 		b.fail(key, "is not a known value%s: use one of %s", suggestion(value, allowed), strings.Join(allowed, ", "))
 	}
-	return known
 }
 
 // flag adds --name=value as one argument, so that no value can become another flag.

@@ -55,9 +55,10 @@ type config interface {
 
 var catalogue = map[string]Entry{}
 
-func register(entry Entry) Entry {
+// register has a result only so that an entry's file can call it in a declaration.
+func register(entry Entry) struct{} {
 	catalogue[entry.Name] = entry
-	return entry
+	return struct{}{}
 }
 
 // Entries returns the catalogue, by name.
