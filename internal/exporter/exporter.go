@@ -56,7 +56,7 @@ type config interface {
 var catalogue = map[string]Entry{}
 
 // register has a result only so that an entry's file can call it in a declaration.
-func register(entry Entry) struct{} {
+func register(entry Entry) struct{} { //nolint:unparam // See above.
 	catalogue[entry.Name] = entry
 	return struct{}{}
 }
