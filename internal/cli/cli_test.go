@@ -94,7 +94,7 @@ func TestFindings(t *testing.T) {
 		{ours("LogsInstance", "clients: [{url: loki}]"), 1, "spec.clients[0].url"},
 		{ours("GrafanaAgent", "logs: {instanceSelector: {}, pod: {volumeMounts: [{name: absent, mountPath: /a}]}}"), 1, `there is no volume "absent"`},
 		{ours("Integration", "name: node_exporter, type: {allNodes: true}"), 0, "errors: 0"},
-		{ours("Integration", "name: memcached, config: {memcached_adress: a}"), 1, "spec.config.memcached_adress"},
+		{ours("Integration", "name: memcached, config: {memcached_host: a}"), 1, "spec.config.memcached_host"},
 		{ours("Integration", "name: memcached, config: {timeout: '${T}'}") +
 			ours("GrafanaAgent", "integrations: {selector: {}}, containers: [{name: grafana-agent, envFrom: [{secretRef: {name: s}}]}]"), 0, "spec.config was not checked"},
 		{ours("Integration", "name: own, exporter: {image: i, port: 8080}"), 1, "spec.exporter.port"},

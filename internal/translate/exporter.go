@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ var (
 // exporter reads an Integration that makes metrics, and adds its container to the pod.
 func (r *integrationRules) exporter(read *reader, integration *v1alpha1.Integration, pod *workload.IntegrationPod) *metricsplan.Exporter {
 	spec := &integration.Spec
-	parsed := read.parseExporter(r.metrics.agent, spec)
+	parsed := read.parseExporter(r.metrics.agent, spec, pod.Files)
 	if parsed == nil {
 		return nil
 	}
@@ -71,7 +72,7 @@ func (r *integrationRules) exporter(read *reader, integration *v1alpha1.Integrat
 }
 
 // parseExporter returns nil for a config with mistakes.
-func (r *reader) parseExporter(agent *v1alpha1.GrafanaAgent, spec *v1alpha1.IntegrationSpec) *exporter.Integration {
+func (r *reader) parseExporter(agent *v1alpha1.GrafanaAgent, spec *v1alpha1.IntegrationSpec, files map[string][]byte) *exporter.Integration {
 	parse := exporter.Parse
 	if spec.Exporter != nil {
 		parse = exporter.ParseCommon
@@ -81,7 +82,12 @@ func (r *reader) parseExporter(agent *v1alpha1.GrafanaAgent, spec *v1alpha1.Inte
 		}
 	}
 	config := &configExpander{reader: r, agent: agent}
-	parsed, errs := parse(spec.Name, spec.Config.Raw, exporter.Options{AllNodes: spec.Type.AllNodes, Expand: config.expand})
+	readFile := func(name string) (string, bool) {
+		below, isBelow := strings.CutPrefix(path.Clean(name), workload.IntegrationFiles+"/")
+		content, found := files[below]
+		return string(content), isBelow && found
+	}
+	parsed, errs := parse(spec.Name, spec.Config.Raw, exporter.Options{AllNodes: spec.Type.AllNodes, Expand: config.expand, ReadFile: readFile})
 	if config.guessed && len(errs) > 0 {
 		r.note(configPath, "was not checked: it depends on a variable whose value is not in the input")
 		return nil
@@ -129,14 +135,23 @@ func (r *integrationRules) autoscrape(read *reader, integration *v1alpha1.Integr
 			from.Interval.String(), from.Timeout.String(), r.metrics.timing),
 		TargetRules: read.scrapeRules(autoscrapePath.Child("relabel_configs"), from.Relabel),
 	}
-	if parsed.Run.Drop != "" {
-		job.MetricRules = []commonplan.Rule{{Action: "drop", Source: []string{model.MetricNameLabel}, Regex: parsed.Run.Drop}}
-	}
-	job.MetricRules = append(job.MetricRules, read.scrapeRules(autoscrapePath.Child("metric_relabel_configs"), from.MetricRelabel)...)
+	job.MetricRules = append(asInTheGrafanaAgent(parsed.Run), read.scrapeRules(autoscrapePath.Child("metric_relabel_configs"), from.MetricRelabel)...)
 	if label := r.metrics.enforcedLabel(self); label != "" {
 		read.note(autoscrapePath, fmt.Sprintf("gets %s=%q on every series, from enforcedNamespaceLabel, unless excludedFromEnforcement lists this Integration", label, self.GetNamespace()))
 	}
 	return &metricsplan.Autoscrape{Instance: from.MetricsInstance, Job: job}
+}
+
+// asInTheGrafanaAgent returns the rules that give an exporter's series the names that they had there.
+func asInTheGrafanaAgent(run exporter.Run) (rules []commonplan.Rule) {
+	name := []string{model.MetricNameLabel}
+	if run.Drop != "" {
+		rules = append(rules, commonplan.Rule{Action: "drop", Source: name, Regex: run.Drop})
+	}
+	for _, from := range slices.Sorted(maps.Keys(run.Renames)) {
+		rules = append(rules, commonplan.Rule{Source: name, Regex: regexp.QuoteMeta(from), Target: model.MetricNameLabel, Text: run.Renames[from]})
+	}
+	return rules
 }
 
 // scrapeRules holds rules in Prometheus's spelling to what holds for a monitor's.

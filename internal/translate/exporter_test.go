@@ -84,6 +84,26 @@ func TestEachProbeIsATarget(t *testing.T) {
 	assert.Contains(t, targets[1], "/probe?module=m&target=b%3A1 ")
 }
 
+func TestSeriesHaveTheirOldNamesBeforeTheUsersRules(t *testing.T) {
+	connection := newCluster(t).exporters(setup{}, scraped("home", "kafka", "kafka_uris: ['broker:9092']",
+		"metric_relabel_configs: [{source_labels: [__name__], target_label: seen}]", ""))[0]
+	job, _ := targetsOf(t, unitOf(t, connection, "Integration/home/i0"))
+	require.NotEmpty(t, connection.Pod.Exporter.Renames)
+	for from, to := range connection.Pod.Exporter.Renames {
+		series := labels.NewBuilder(labels.FromStrings("__name__", from))
+		require.True(t, relabel.ProcessBuilder(series, job.MetricRelabelConfigs...))
+		assert.Equal(t, labels.FromStrings("__name__", to, "seen", to), series.Labels())
+	}
+	assert.False(t, relabel.ProcessBuilder(labels.NewBuilder(labels.FromStrings("__name__", "go_goroutines")), job.MetricRelabelConfigs...))
+}
+
+func TestAPasswordFileIsReadFromTheIntegrationsSecrets(t *testing.T) {
+	const config = "redis_addr: 'cache:6379', redis_password_file: /etc/grafana-agent/integrations/secrets/team/s/password"
+	connection := newCluster(t).exporters(setup{instanceIn: "team"}, scraped("team", "redis", config, "", "secrets: ["+passwordRef+"]"))[0]
+	require.NotNil(t, connection.Units, connection.Message)
+	assert.Equal(t, "theirs", connection.Pod.Exporter.SecretEnv["REDIS_PASSWORD"])
+}
+
 func TestWhyAnExporterDoesNotRun(t *testing.T) {
 	own, routed := setup{instanceIn: "team", instance: destination("")}, setup{instanceIn: "team", metrics: destination("tenantRouting: {}")}
 	toTeam := integrationIn{"home", "name: agent, config: {autoscrape: {enable: true, metrics_instance: team/primary}}"}
