@@ -55,7 +55,7 @@ linters:
               pkg: gleaner.dev/gleaner/internal/controller
               desc: imports point downwards only
         meaning:
-          files: ["**/internal/{hierarchy,translate,workload}/**", "!$test"]
+          files: ["**/internal/{hierarchy,exporter,translate,workload}/**", "!$test"]
           deny:
             - *controller
             - &metrics {pkg: gleaner.dev/gleaner/internal/metrics, desc: imports point downwards only}
@@ -65,7 +65,7 @@ linters:
             - &cli {pkg: gleaner.dev/gleaner/internal/cli, desc: imports point downwards only}
             - &ui {pkg: gleaner.dev/gleaner/internal/ui, desc: imports point downwards only}
         foundations:
-          files: ["**/internal/{plan,pipeline,kubemeta,queue,kube,delivery,dial}/**", "!$test"]
+          files: ["**/internal/{plan,pipeline,kubemeta,queue,kube,delivery,dial,cloud}/**", "!$test"]
           deny:
             - *controller
             - *metrics
@@ -75,6 +75,7 @@ linters:
             - *cli
             - *ui
             - {pkg: gleaner.dev/gleaner/internal/hierarchy, desc: imports point downwards only}
+            - {pkg: gleaner.dev/gleaner/internal/exporter, desc: imports point downwards only}
             - {pkg: gleaner.dev/gleaner/internal/translate, desc: imports point downwards only}
             - {pkg: gleaner.dev/gleaner/internal/workload, desc: imports point downwards only}
         api:

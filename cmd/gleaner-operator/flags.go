@@ -15,6 +15,7 @@ import (
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/nodelabel"
 	"gleaner.dev/gleaner/internal/controller/remotecluster"
 	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/logging"
@@ -25,11 +26,12 @@ import (
 var unusedFlags = []string{"listen-host", "listen-port"}
 
 type options struct {
-	agent   agent.Options
-	kubelet kubelet.Options
-	remote  remotecluster.Options
-	traits  trait.Options
-	logging *logging.Flags
+	agent      agent.Options
+	kubelet    kubelet.Options
+	nodeLabels nodelabel.Options
+	remote     remotecluster.Options
+	traits     trait.Options
+	logging    *logging.Flags
 
 	metricsAddress, healthAddress string
 	leaderElect                   bool
@@ -42,6 +44,7 @@ func addFlags(flags *flag.FlagSet) *options {
 	o.kubelet.AddFlags(flags)
 	o.traits.AddFlags(flags)
 	o.remote.AddFlags(flags)
+	o.nodeLabels.AddFlags(flags)
 	o.addAgentFlags(flags)
 	addExporterFlags(flags, &o.agent.Workload)
 	flags.BoolVar(&o.version, "version", false, "Print the version and exit.")
@@ -85,8 +88,10 @@ func (o *options) complete() error {
 		return errors.New("-cluster-wide=false needs -namespace: list the namespaces in which the operator has Roles")
 	case o.kubelet.Enabled():
 		return errors.New("-kubelet-service needs to watch Nodes, which only a ClusterRole allows: drop it, or -cluster-wide=false")
+	case o.nodeLabels.Enabled():
+		return errors.New("-node-labels-provider needs to change Nodes, which only a ClusterRole allows: drop it, or -cluster-wide=false")
 	}
-	return nil
+	return o.nodeLabels.Check()
 }
 
 func (o *options) setLabels(text string) error {

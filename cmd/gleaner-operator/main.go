@@ -22,8 +22,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"gleaner.dev/gleaner/internal/cloud/providers"
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
+	"gleaner.dev/gleaner/internal/controller/nodelabel"
 	"gleaner.dev/gleaner/internal/controller/remotecluster"
 	"gleaner.dev/gleaner/internal/controller/trait"
 	"gleaner.dev/gleaner/internal/version"
@@ -75,6 +77,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, o *options) error 
 	if o.traits.Enabled() {
 		o.traits.Namespaces = o.agent.Namespaces
 		errs = append(errs, trait.Add(mgr, o.traits))
+	}
+	if o.nodeLabels.Enabled() {
+		errs = append(errs, nodelabel.Add(mgr, o.nodeLabels, providers.Open))
 	}
 	if o.remote.Enabled() {
 		errs = append(errs, remotecluster.Add(mgr, o.remote))

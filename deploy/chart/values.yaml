@@ -120,6 +120,27 @@ metricsTraits:
   # For example [{apiGroup: argoproj.io, resources: [rollouts]}].
   workloadKinds: []
 
+# Labels for Nodes, from their instances' tags. docs/node-labels.md has each provider's needs.
+nodeLabels:
+  # aws, gce, azure, openstack, hetzner, digitalocean, scaleway, linode, clusterapi or static. Empty means off.
+  provider: ""
+  # The name that the cluster's instances are tagged with.
+  cluster: ""
+  # A region (aws, openstack), a project (gce), subscription/resourceGroup pairs (azure), zones (scaleway) or a namespace (clusterapi).
+  scope: []
+  # URL of the cloud's API. Empty means the SDK's.
+  endpoint: ""
+  # A Secret whose keys become the operator's environment, and files in /etc/gleaner/cloud.
+  credentialsSecret: ""
+  # For static: a ConfigMap with the key inventory.yaml.
+  inventoryConfigMap: ""
+  # Label keys that may be set. A key may end in *, and "default" stands for the built-in list.
+  allow: [default]
+  # Domains that may follow an instance's name in its Node's name.
+  domains: []
+  resync: 5m
+  dryRun: false
+
 extraArgs: []
 env: []
 

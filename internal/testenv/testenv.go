@@ -36,6 +36,7 @@ func Start(t testing.TB, crdFolders ...string) *Server {
 		env.CRDDirectoryPaths = append(env.CRDDirectoryPaths, Path(t, folder))
 	}
 	env.ControlPlane.GetAPIServer().StartTimeout = startTimeout
+	env.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "NodeRestriction")
 	_, err := env.Start()
 	require.NoError(t, err, "start kube-apiserver and etcd; `make tools` fetches them")
 	t.Cleanup(func() { require.NoError(t, env.Stop()) })

@@ -22,6 +22,9 @@ spec:
       {{ $field }}: {{- toYaml . | nindent 8 }}
       {{- end }}
       {{- end }}
+      {{- with include "gleaner.nodeLabels.volumes" . | trim }}
+      volumes: {{- . | nindent 8 }}
+      {{- end }}
       containers:
         - name: operator
           image: {{ include "gleaner.image" . | quote }}
@@ -66,12 +69,18 @@ spec:
             ) | trim | nindent 12 }}
             {{- end }}
             {{- end }}
+            {{- include "gleaner.nodeLabels.args" . | nindent 12 }}
             {{- include "gleaner.remoteClusters.args" . | nindent 12 }}
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           {{- with .Values.env }}
           env: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- range $field := list "envFrom" "volumeMounts" }}
+          {{- with include (print "gleaner.nodeLabels." $field) $ | trim }}
+          {{ $field }}: {{- . | nindent 12 }}
+          {{- end }}
           {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
