@@ -1,4 +1,4 @@
-# All but the log collectors pass the strictest Pod Security level.
+# All but what reads the nodes pass the strictest Pod Security level.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -18,5 +18,13 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: logging
+  labels:
+    pod-security.kubernetes.io/enforce: privileged
+---
+# So does node_exporter. Most other exporters pass the restricted level.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: exporters
   labels:
     pod-security.kubernetes.io/enforce: privileged

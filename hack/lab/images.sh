@@ -1,16 +1,14 @@
 #!/usr/bin/env bash
-# Builds what the sealed cluster cannot pull, into dist/lab.
+# Builds what the quick start needs and the sealed cluster cannot pull, into dist/lab.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-go build -ldflags '-s -w' -o dist/lab/ ./hack/lab/...
-go run ./hack/image -tag localhost/pause:lab -output dist/lab/pause.tar -entrypoint pause dist/lab/pause
-go run ./hack/image -tag localhost/lines:lab -output dist/lab/lines.tar -entrypoint lines dist/lab/lines
+go build -ldflags '-s -w' -o dist/lab/ ./hack/image ./hack/lab/...
+hack/lab/pack.sh localhost/pause:lab dist/lab/pause.tar dist/lab/pause
+hack/lab/pack.sh localhost/lines:lab dist/lab/lines.tar dist/lab/lines
 
-# The stores are this machine's programs, under the names that the quick start asks for,
-# so that the example is applied as it stands.
-tag=$(sed -n 's/^ *image: //p' examples/quickstart/1-store.yaml)
-mapfile -t libraries < <(ldd .tools/bin/prometheus 2>/dev/null | grep -o '[[:space:]]/[^ ]*' | sed 's/^./-library=/')
-go run ./hack/image -tag "$tag" -output dist/lab/store.tar -entrypoint prometheus "${libraries[@]}" .tools/bin/prometheus
-tag=$(sed -n 's/^ *image: //p' examples/quickstart/6-log-store.yaml)
-go run ./hack/image -tag "$tag" -output dist/lab/log-store.tar -entrypoint victoria-logs .tools/bin/victoria-logs
+# These get the names that the quick start asks for, so that the example is applied as it stands.
+image_in() { sed -n 's/^ *image: //p' "examples/quickstart/$1"; }
+hack/lab/pack.sh "$(image_in 1-store.yaml)" dist/lab/store.tar .tools/bin/prometheus
+hack/lab/pack.sh "$(image_in 6-log-store.yaml)" dist/lab/log-store.tar .tools/bin/victoria-logs
+hack/lab/exporters.sh node_exporter
