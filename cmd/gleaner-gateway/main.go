@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	_ "golang.org/x/crypto/x509roots/fallback" // The image has no certificates.
 
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/gateway"

@@ -2,6 +2,8 @@ package gateway
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -92,7 +94,7 @@ func (g *Gateway) newTransport(settings *gatewayplan.Cluster) (*http.Transport, 
 		return nil, err
 	}
 	transport := &http.Transport{
-		Proxy:       http.ProxyFromEnvironment,
+		Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: checkTunnel,
 		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		// A dial outlives the request that began it, so the limits on requests do not bound them.
 		MaxConnsPerHost: int(g.options.MaxRequests), MaxIdleConnsPerHost: int(g.options.MaxServiceRequests), IdleConnTimeout: idleTimeout,
@@ -108,6 +110,14 @@ func (g *Gateway) newTransport(settings *gatewayplan.Cluster) (*http.Transport, 
 		transport.Proxy = http.ProxyURL(proxy)
 	}
 	return transport, nil
+}
+
+// checkTunnel names the proxy, whose bare "Forbidden" would be taken for the API server's.
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
+	if answer.StatusCode != http.StatusOK {
+		return fmt.Errorf("the proxy before it refused the tunnel with status %d", answer.StatusCode)
+	}
+	return nil
 }
 
 // check returns why a call does not pass, or nil.

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -86,7 +87,7 @@ func TestAnUnusableUnitHarmsNothing(t *testing.T) {
 	t.Parallel()
 	good := newRemote(t, echo).route
 	h := start(t, DefaultOptions(), east(good))
-	good.Server = "http://127.0.0.1:1"
+	good.Server = "http://" + strings.TrimPrefix(good.Server, "https://")
 	units := unitsOf(t, map[string]gatewayplan.Cluster{"east": good, "west": good})
 	units[gatewayplan.CallersUnit] = []byte(`{"newer": true}`)
 	h.Apply(units)
@@ -151,7 +152,7 @@ func TestADeadConnectionThroughAProxyIsNoticed(t *testing.T) {
 		}
 	}))
 	t.Cleanup(tunnel.Close)
-	r.route.ProxyURL, r.route.Server, r.route.ServerName = tunnel.URL, "https://127.0.0.1:1", "example.com"
+	r.route.ProxyURL, r.route.ServerName = tunnel.URL, "example.com"
 	options := DefaultOptions()
 	options.PingAfter = 500 * time.Millisecond
 	h := start(t, options, east(r.route))
@@ -169,8 +170,10 @@ func TestADeadConnectionThroughAProxyIsNoticed(t *testing.T) {
 func TestFailuresNameTheLinkAndNoCredential(t *testing.T) {
 	t.Parallel()
 	r := newRemote(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "parse error", http.StatusBadRequest) })
+	refusing := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(refusing.Close)
 	misnamed, proxied := r.route, r.route
-	misnamed.ServerName, proxied.ProxyURL = "other.invalid", "http://user:private@127.0.0.1:1"
+	misnamed.ServerName, proxied.ProxyURL = "other.invalid", "http://user:private@"+refusing.Listener.Addr().String()
 	h := start(t, DefaultOptions(), map[string]gatewayplan.Cluster{"east": r.route, "misnamed": misnamed, "proxied": proxied})
 	for name, want := range map[string]string{"misnamed": "certificate", "proxied": "the proxy"} {
 		got := h.get("/clusters/ops/" + name + "/prometheus/api/v1/query?query=private")

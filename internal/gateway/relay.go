@@ -19,9 +19,9 @@ var relayBuffers = sync.Pool{New: func() any { return new([relayBytes]byte) }}
 
 // relay copies an answer to the caller, and returns how much it sent.
 func (e *exchange) relay(w http.ResponseWriter, body io.Reader) (int64, *failure) {
-	b := &batcher{to: w, timeout: e.options.StallTimeout, buffer: relayBuffers.Get().(*[relayBytes]byte)}
+	b := &batcher{to: w, timeout: e.options.StallTimeout, buffer: relayBuffers.Get().(*[relayBytes]byte), armed: true}
 	defer relayBuffers.Put(b.buffer)
-	b.timer, b.armed = time.AfterFunc(flushDelay, b.flush), true // The header, too, must not wait for long.
+	b.timer = time.AfterFunc(flushDelay, b.flush) // The header, too, must not wait for long.
 	for {
 		// Only this goroutine changes end, and flush reads nothing past it.
 		n, err := body.Read(b.buffer[b.end:])
