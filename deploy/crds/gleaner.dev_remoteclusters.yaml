@@ -337,6 +337,9 @@ spec:
                       type: string
                     server:
                       type: string
+                    uid:
+                      description: UID is set once it is known to exist.
+                      type: string
                   required:
                   - kind
                   - kubeconfig

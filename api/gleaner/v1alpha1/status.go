@@ -77,6 +77,8 @@ type RemoteObject struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Server    string `json:"server"`
+	// UID is set once it is known to exist.
+	UID types.UID `json:"uid,omitempty"`
 	// Kubeconfig is the last one that led to it.
 	Kubeconfig KubeconfigReference `json:"kubeconfig"`
 	// RetiredAt is when the spec ceased to need it.

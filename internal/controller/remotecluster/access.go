@@ -64,11 +64,14 @@ func (p *pass) keepObject(ctx context.Context, r *remote, wanted client.Object) 
 		return nil, r.explain(describe(wanted), err)
 	}
 	p.remember(r)
-	if !absent && !isOurs(live, ownerLabel, string(p.cluster.UID)) {
+	if !absent && !p.owns(live) {
 		return nil, faultf("NameTaken", "%s in the remote cluster is someone else's, and is left alone: delete it", describe(wanted))
 	}
-	if err := p.record(ctx, r, wanted); err != nil {
-		return nil, err
+	if absent {
+		p.record(r, wanted)
+		if err := p.saveStatus(ctx); err != nil {
+			return nil, err
+		}
 	}
 	err = p.ask(func() error {
 		if absent {
@@ -80,6 +83,7 @@ func (p *pass) keepObject(ctx context.Context, r *remote, wanted client.Object) 
 	if err != nil {
 		return nil, r.explain(describe(wanted), err)
 	}
+	p.record(r, live)
 	return live, nil
 }
 

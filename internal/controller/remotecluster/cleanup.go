@@ -25,11 +25,17 @@ func isRecordOf(entry v1alpha1.RemoteObject, object client.Object) bool {
 	return entry.Kind == kindOf(object) && entry.Namespace == object.GetNamespace() && entry.Name == object.GetName()
 }
 
-// record stores in status that an object exists, or is about to.
-func (p *pass) record(ctx context.Context, r *remote, object client.Object) error {
+// owns goes by the label or, where someone has taken that off, by the record.
+func (p *pass) owns(live client.Object) bool {
+	return live.GetLabels()[ownerLabel] == string(p.cluster.UID) ||
+		slices.ContainsFunc(p.cluster.Status.Objects, func(entry v1alpha1.RemoteObject) bool { return entry.UID == live.GetUID() })
+}
+
+// record notes in status that an object exists, or is about to.
+func (p *pass) record(r *remote, object client.Object) {
 	status := &p.cluster.Status
 	entry := v1alpha1.RemoteObject{
-		Kind: kindOf(object), Namespace: object.GetNamespace(), Name: object.GetName(),
+		Kind: kindOf(object), Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 		Server: r.endpoint.Server, Kubeconfig: p.cluster.Spec.Kubeconfig,
 	}
 	if i := slices.IndexFunc(status.Objects, func(known v1alpha1.RemoteObject) bool { return isRecordOf(known, object) }); i >= 0 {
@@ -37,7 +43,6 @@ func (p *pass) record(ctx context.Context, r *remote, object client.Object) erro
 	} else {
 		status.Objects = append(status.Objects, entry)
 	}
-	return p.saveStatus(ctx)
 }
 
 // retireAllBut starts the clock on what earlier specs have left behind.
@@ -175,7 +180,7 @@ func (s *sweep) removeWith(ctx context.Context, r *remote, entry v1alpha1.Remote
 		if err := r.Get(ctx, client.ObjectKey{Namespace: entry.Namespace, Name: entry.Name}, live); err != nil {
 			return err
 		}
-		if found = isOurs(live, ownerLabel, string(s.cluster.UID)); !found {
+		if found = s.owns(live); !found {
 			return nil
 		}
 		return r.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())})

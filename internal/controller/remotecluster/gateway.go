@@ -56,11 +56,20 @@ func newGateway(o *Options, home client.Client) *gateway {
 
 func (o *Options) applier(home client.Client) *kube.Applier {
 	return &kube.Applier{Client: home, Live: home, MayAdopt: func(live client.Object) error {
-		if !isOurs(live, gatewayLabel, o.gateway.Namespace) {
+		if !o.keepsForGateway(live) {
 			return errors.New("it is someone else's, and is left alone: delete it, or give the gateway another name")
 		}
 		return nil
 	}}
+}
+
+// keepsForGateway goes by the label or, where someone has taken that off, by who wrote the object.
+func (o *Options) keepsForGateway(object client.Object) bool {
+	if namespace, ok := object.GetLabels()[gatewayLabel]; ok {
+		return namespace == o.gateway.Namespace
+	}
+	return len(object.GetOwnerReferences()) == 0 &&
+		slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == kube.FieldManager })
 }
 
 // metaOf is that of an object which is kept for the gateway.

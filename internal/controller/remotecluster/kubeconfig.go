@@ -3,6 +3,7 @@ package remotecluster
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -51,6 +52,9 @@ func parseKubeconfig(text []byte, contextName string) (*kubeconfig, error) {
 		Server: strings.TrimRight(strings.TrimSpace(cluster.Server), "/"), ProxyURL: strings.TrimSpace(cluster.ProxyURL),
 		CA: cluster.CertificateAuthorityData, ServerName: cluster.TLSServerName, InsecureSkipVerify: cluster.InsecureSkipTLSVerify,
 	}}
+	if base64.StdEncoding.EncodeToString(k.endpoint.CA) == "DATA+OMITTED" || user.Token == "REDACTED" {
+		return nil, errors.New("kubectl has left its data out: add --flatten to `kubectl config view`")
+	}
 	if !strings.Contains(k.endpoint.Server, "://") {
 		k.endpoint.Server = "https://" + k.endpoint.Server
 	}
@@ -144,8 +148,6 @@ func setCredentials(config *rest.Config, user *api.AuthInfo) error {
 		UserName: user.Impersonate, UID: user.ImpersonateUID, Groups: user.ImpersonateGroups, Extra: user.ImpersonateUserExtra,
 	}
 	switch token := config.BearerToken; {
-	case token == "REDACTED":
-		return errors.New("its token is REDACTED: add --flatten or --raw to `kubectl config view`")
 	case !httpguts.ValidHeaderFieldValue(token):
 		return errors.New("its token holds a line break: put it on one line")
 	case (len(config.CertData) == 0) != (len(config.KeyData) == 0):

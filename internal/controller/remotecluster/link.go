@@ -37,6 +37,7 @@ type link struct {
 // pass is one round of a link.
 type pass struct {
 	*link
+	began   time.Time
 	cluster *v1alpha1.RemoteCluster
 	// stored is the cluster as the API server has it.
 	stored *v1alpha1.RemoteCluster
@@ -88,7 +89,7 @@ func (l *link) step(ctx context.Context) (time.Duration, error) {
 	if !l.reads(l.key.Namespace) {
 		return l.options.interval, l.end(ctx)
 	}
-	p := &pass{link: l, cluster: &v1alpha1.RemoteCluster{}}
+	p := &pass{link: l, began: time.Now(), cluster: &v1alpha1.RemoteCluster{}}
 	switch err := l.home.Get(ctx, l.key, p.cluster); {
 	case isAbsent(err):
 		return l.options.interval, l.end(ctx)
@@ -170,12 +171,12 @@ func (p *pass) connect(ctx context.Context) error {
 	return err
 }
 
-// pause is the time until something is due.
+// pause is the time until something is due. What was due before the pass has had its try.
 func (p *pass) pause() time.Duration {
 	pause := p.options.interval
 	consider := func(due time.Time) {
-		if wait := time.Until(due); wait > 0 {
-			pause = min(pause, wait)
+		if due.After(p.began) {
+			pause = min(pause, time.Until(due))
 		}
 	}
 	if token := p.cluster.Status.Token; token != nil {

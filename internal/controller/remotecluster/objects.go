@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"reflect"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -13,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/gleaner/v1alpha1"
-	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan/gatewayplan"
 )
 
@@ -101,13 +99,4 @@ func emptyObject(kind string) client.Object {
 	default:
 		return &rbacv1.RoleBinding{}
 	}
-}
-
-// isOurs goes by a label or, where someone has taken that off, by who wrote the object.
-func isOurs(object client.Object, label, value string) bool {
-	if found, ok := object.GetLabels()[label]; ok {
-		return found == value
-	}
-	return len(object.GetOwnerReferences()) == 0 &&
-		slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == kube.FieldManager })
 }
