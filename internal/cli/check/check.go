@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
+	gleanerv1 "gleaner.dev/gleaner/api/gleaner/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/translate"
@@ -87,12 +88,13 @@ func (c *checker) add(m *manifest) error {
 		m.object.SetNamespace(c.options.Namespace)
 	}
 	definition := c.crds[kind.Kind]
+	ours := kind.Group == v1alpha1.GroupVersion.Group || kind.Group == gleanerv1.GroupVersion.Group
 	switch {
 	case definition != nil && kind == definition.kind:
 		return c.addOurs(m, definition)
-	case definition != nil && slices.Contains([]string{"", v1alpha1.GroupVersion.Group, promv1.SchemeGroupVersion.Group}, kind.Group):
+	case definition != nil && (ours || kind.Group == "" || kind.Group == promv1.SchemeGroupVersion.Group):
 		return fmt.Errorf("apiVersion: must be %s", definition.kind.GroupVersion())
-	case kind.Group == v1alpha1.GroupVersion.Group:
+	case ours:
 		return fmt.Errorf("kind: %s has no such kind: check its spelling", kind.Group)
 	case kind.GroupVersion() == corev1.SchemeGroupVersion:
 		c.addCore(m)
