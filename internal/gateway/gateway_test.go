@@ -3,6 +3,8 @@ package gateway
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"io"
 	"log/slog"
 	"math/rand/v2"
@@ -185,18 +187,21 @@ func TestFailuresNameTheLinkAndNoCredential(t *testing.T) {
 	assert.Equal(t, reply{code: http.StatusBadRequest, header: own.header, body: "parse error\n"}, own)
 }
 
-func TestShutdownFinishesWhatIsInFlight(t *testing.T) {
+func TestShutdownFinishesWhatIsInFlightOverTLS(t *testing.T) {
 	t.Parallel()
 	release := make(chan struct{})
 	h := start(t, DefaultOptions(), east(newRemote(t, holding(release, []byte("}"))).route))
 	callers, web := httptest.NewUnstartedServer(nil).Listener, httptest.NewUnstartedServer(nil).Listener
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
+	file, roots := filepath.Join(t.TempDir(), "pair"), x509.NewCertPool()
+	roots.AppendCertsFromPEM(issue(t, file, "127.0.0.1"))
+	h.server.Client().Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: true}
 	ended := make(chan error)
 	go func() {
-		ended <- (&Server{Gateway: h.Gateway, Metrics: h.registry, ShutdownTimeout: patience}).Run(ctx, callers, web)
+		ended <- (&Server{Gateway: h.Gateway, Metrics: h.registry, CertFile: file, KeyFile: file, ShutdownTimeout: patience}).Run(ctx, callers, web)
 	}()
-	h.server.URL = "http://" + callers.Addr().String()
+	h.server.URL = "https://" + callers.Addr().String()
 	body := h.hold(root)
 
 	h.server.URL = "http://" + web.Addr().String()
@@ -213,12 +218,7 @@ func TestShutdownFinishesWhatIsInFlight(t *testing.T) {
 func TestTheCertificateIsReloaded(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "pair")
-	issue := func(host string) {
-		certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(file, append(certificate, key...), 0o600))
-	}
-	issue("first")
+	issue(t, file, "first")
 	config, err := reloadingTLS(file, file, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	serves := func(host string) bool {
@@ -227,6 +227,14 @@ func TestTheCertificateIsReloaded(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(file, []byte("half written"), 0o600))
 	assert.True(t, serves("first"))
-	issue("second")
+	issue(t, file, "second")
 	assert.Eventually(t, func() bool { return serves("second") }, patience, 50*time.Millisecond)
+}
+
+// issue writes a certificate and its key to one file, and returns the certificate.
+func issue(t *testing.T, file, host string) []byte {
+	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file, append(certificate, key...), 0o600))
+	return certificate
 }

@@ -17,7 +17,7 @@ type target struct {
 // split takes a plain path apart: /clusters/NAMESPACE/NAME/SERVICE, and the rest.
 func split(path string) (target, bool) {
 	parts := strings.SplitN(path, "/", 6)
-	if len(parts) < 5 {
+	if len(parts) < 5 || parts[4] == "" {
 		return target{}, false
 	}
 	clusterEnd := len(parts[1]) + len(parts[2]) + len(parts[3]) + 3

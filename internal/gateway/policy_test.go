@@ -94,6 +94,8 @@ func FuzzPath(f *testing.F) {
 	for _, segment := range append(ambiguousSegments, "job", "a b/c/") {
 		f.Add(root + "/api/v1/label/" + segment + "/values")
 	}
+	f.Add("/clusters/ops/east/")
+	f.Add("/proxy/b?c")
 	asked := &url.URL{Scheme: "https", Host: "api", Path: "/proxy/a"}
 	s := &service{cluster: &cluster{server: &url.URL{}}, publicPath: root, proxyPath: "/proxy"}
 	f.Fuzz(func(t *testing.T, uri string) {
