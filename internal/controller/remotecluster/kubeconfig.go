@@ -31,7 +31,7 @@ type kubeconfig struct {
 }
 
 // parseKubeconfig only decodes with clientcmd, whose validation would open the files that a
-// kubeconfig names. Its errors repeat nothing of the text but names of contexts.
+// kubeconfig names. Its errors repeat nothing of the text but names of contexts and clusters.
 func parseKubeconfig(text []byte, contextName string) (*kubeconfig, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
@@ -68,14 +68,16 @@ var lineInError = regexp.MustCompile(`^(?:error converting YAML to JSON: )?yaml:
 
 // undecodable leaves out the decoder's own words, which may quote a token or a key.
 func undecodable(text []byte, err error) error {
-	where := ""
-	if line := lineInError.FindStringSubmatch(err.Error()); line != nil {
-		where = " (see line " + line[1] + yamlhint.For(text) + ")"
+	cause := "it is not YAML or JSON of a kubeconfig's shape, with each name once"
+	switch line := lineInError.FindStringSubmatch(err.Error()); {
+	case line != nil:
+		cause = "see line " + line[1]
+	case !bytes.ContainsRune(text, ':'):
+		cause = "it may be encoded in base64 twice"
+	case strings.Contains(err.Error(), "illegal base64"):
+		cause = "a field that ends in -data is not base64"
 	}
-	if !bytes.ContainsRune(text, ':') {
-		where = " (it may be encoded in base64 twice)"
-	}
-	return fmt.Errorf("it does not decode%s: store the output of `kubectl config view --minify --flatten`", where)
+	return fmt.Errorf("it does not decode (%s%s): store the output of `kubectl config view --minify --flatten`", cause, yamlhint.For(text))
 }
 
 func chooseContext(file *api.Config, name string) (*api.Cluster, *api.AuthInfo, error) {
@@ -90,7 +92,7 @@ func chooseContext(file *api.Config, name string) (*api.Cluster, *api.AuthInfo, 
 	case context == nil:
 		return nil, nil, fmt.Errorf("it has no context %q: set spec.kubeconfig.context to one of %q", name, names)
 	case file.Clusters[context.Cluster] == nil:
-		return nil, nil, fmt.Errorf("the cluster of context %q is not under clusters: add it", name)
+		return nil, nil, fmt.Errorf("context %q names the cluster %q, which is not under clusters: add it", name, context.Cluster)
 	case file.AuthInfos[context.AuthInfo] == nil:
 		return nil, nil, fmt.Errorf("the user of context %q is not under users: add it", name)
 	}

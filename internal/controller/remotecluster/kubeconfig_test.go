@@ -64,6 +64,7 @@ func TestRefusedKubeconfigs(t *testing.T) {
 		user("client-key-data: Y2FuYXJ5"): "give both",
 		user("client-key-data: Y2FuYXJ5, client-certificate-data: Y2FuYXJ5"): "PEM",
 		user(""):                            "no credential",
+		user("client-key-data: canary!"):    "is not base64",
 		user("token: [canary]"):             "does not decode",
 		user("token: *canary"):              "does not decode",
 		plainKubeconfig + "\tkey: canary\n": "see line 7",
