@@ -58,12 +58,12 @@ const (
 // NewHTTPClient paces calls, and repeats one that was throttled or failed, obeying Retry-After, so that
 // a long listing need not start again. The SDKs' own retries are turned off in its favour.
 // It calls count before each request that it sends.
-func NewHTTPClient(count func()) *http.Client {
+func NewHTTPClient(transport http.RoundTripper, count func()) *http.Client {
 	client := retryablehttp.NewClient()
 	client.Logger, client.RetryMax = nil, retries
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler // The SDK reads the cloud's own message.
 	client.HTTPClient.Timeout = callTimeout
-	client.HTTPClient.Transport = &paced{client.HTTPClient.Transport, rate.NewLimiter(callsPerSecond, callBurst), count}
+	client.HTTPClient.Transport = &paced{transport, rate.NewLimiter(callsPerSecond, callBurst), count}
 	return client.StandardClient()
 }
 

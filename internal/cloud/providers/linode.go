@@ -2,6 +2,7 @@ package providers
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,11 +28,20 @@ func openLinode(_ context.Context, config cloud.Config) (cloud.Provider, error) 
 		return nil, err
 	}
 	client := new(linodego.NewClient(config.HTTP)).SetToken(token).SetRetryCount(0)
+	client.OnAfterResponse(refuseUnexplained)
 	if config.Endpoint != "" {
 		_, err = client.UseURL(config.Endpoint)
 	}
 	form := formOf("linode://(?:[a-z0-9-]*/)?("+number+")", "linode://NUMBER")
 	return &linodeProvider{form, client, clusterTag + ":" + config.Cluster}, err
+}
+
+// refuseUnexplained catches a failure that gives no reason, such as a proxy's, which the SDK takes for an empty answer.
+func refuseUnexplained(response *linodego.Response) error {
+	if reasons, _ := response.Error().(*linodego.APIError); response.IsError() && len(val(reasons).Errors) == 0 {
+		return fmt.Errorf("the API answered %s", response.Status())
+	}
+	return nil
 }
 
 func (p *linodeProvider) List(ctx context.Context) ([]cloud.Instance, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -68,7 +69,7 @@ func (d *directory) connect(ctx context.Context) {
 		return
 	}
 	config := d.options.source
-	config.HTTP = cloud.NewHTTPClient(func() { d.calls.Add(1); cloudCalls.Inc() })
+	config.HTTP = cloud.NewHTTPClient(http.DefaultTransport, func() { d.calls.Add(1); cloudCalls.Inc() })
 	provider, err := d.open(ctx, config)
 	if err != nil {
 		d.fail(ctx, err)

@@ -1,0 +1,204 @@
+package providers
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/internal/cloud"
+)
+
+const (
+	cluster  = "prod.example.com"
+	secret   = "5ec2e700-0000-4000-8000-000000000000"
+	pageSize = 2
+)
+
+// vm is one machine, which each stand-in tells of in its cloud's way.
+type vm struct {
+	n             int
+	cluster, role string
+	stopped       bool
+}
+
+var fleet = []vm{
+	{1, cluster, "ControlPlane", false}, {2, cluster, "APIServer", false}, {3, cluster, "Node", false},
+	{4, cluster, "", false}, {5, cluster, "Node", true}, {6, "other", "Node", false},
+}
+
+func (m vm) name() string { return fmt.Sprint("vm-", m.n) }
+func (m vm) ip() string   { return fmt.Sprint("10.0.0.", m.n) }
+func (m vm) uuid() string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", m.n) }
+
+func (m vm) state(running, stopped string) string {
+	if m.stopped {
+		return stopped
+	}
+	return running
+}
+
+// standIn is a cloud's API, and the way to reach it.
+type standIn struct {
+	providerID func(vm) string
+	scope      []string
+	serve      func(*http.ServeMux)
+	// open replaces Open where that would search for credentials.
+	open cloud.Opener
+	// extra are the labels that this cloud gives besides the role and the group.
+	extra       map[string]string
+	noAddresses bool
+}
+
+// page gives a page, counted from 1, of the cluster's machines, and the number of the next or 0.
+func page(number string) (machines []vm, next int) {
+	n, _ := strconv.Atoi(number)
+	pages := slices.Collect(slices.Chunk(fleet[:5], pageSize))
+	if n = max(n, 1); n < len(pages) {
+		next = n + 1
+	}
+	return pages[n-1], next
+}
+
+func TestEveryCloudKeepsTheLabelContract(t *testing.T) {
+	for _, variable := range []string{"HCLOUD_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN", "LINODE_TOKEN", "SCW_SECRET_KEY", "OS_PASSWORD"} {
+		t.Setenv(variable, secret)
+	}
+	for variable, value := range map[string]string{"SCW_ACCESS_KEY": "SCW00000000000000000", "OS_USERID": "u", "OS_PROJECT_ID": "p"} {
+		t.Setenv(variable, value)
+	}
+	require.Len(t, openers, len(cloud.Names))
+	for name, s := range standIns {
+		t.Run(name, func(t *testing.T) { s.keepsContract(t, name) })
+	}
+}
+
+func (s standIn) keepsContract(t *testing.T, name string) {
+	var throttled atomic.Int64
+	mux := http.NewServeMux()
+	s.serve(mux)
+	// Azure's SDK sends a token only over TLS.
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if throttled.Add(-1) >= 0 {
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	t.Setenv("OS_AUTH_URL", server.URL+"/v3")
+	calls, open := 0, Open
+	if s.open != nil {
+		open = s.open
+	}
+	client := cloud.NewHTTPClient(server.Client().Transport, func() { calls++ })
+	p, err := open(t.Context(), cloud.Config{Provider: name, Cluster: cluster, Scope: s.scope, Endpoint: server.URL, HTTP: client})
+	require.NoError(t, err)
+
+	throttled.Store(2)
+	listed, err := p.List(t.Context())
+	require.NoError(t, err, "brief throttling is ridden out")
+	require.Len(t, listed, 5)
+	for _, m := range append(slices.Clone(fleet), vm{n: 7}) {
+		id, err := p.ID("", s.providerID(m))
+		require.NoError(t, err)
+		got, err := p.Get(t.Context(), id)
+		if m.cluster == "" {
+			require.ErrorIs(t, err, cloud.ErrNotFound)
+			continue
+		}
+		require.NoError(t, err)
+		assert.Equal(t, id, got.ID)
+		s.check(t, m, got)
+		assert.Equal(t, m.cluster == cluster, slices.ContainsFunc(listed, func(i cloud.Instance) bool { return assert.ObjectsAreEqual(i, got) }))
+	}
+
+	_, err = p.ID("", "")
+	require.ErrorIs(t, err, cloud.ErrNoProviderID)
+	for _, bad := range []string{"other://1", s.providerID(fleet[0]) + "/../x", s.providerID(fleet[0]) + "?x=*"} {
+		_, err = p.ID("", bad)
+		require.Error(t, err, bad)
+	}
+
+	throttled.Store(100)
+	calls = 0
+	_, err = p.List(t.Context())
+	require.Error(t, err)
+	assert.NotContains(t, err.Error(), secret)
+	assert.Equal(t, 3, calls, "the SDK adds no retries")
+	_, err = p.Get(t.Context(), listed[0].ID)
+	require.Error(t, err)
+	require.NotErrorIs(t, err, cloud.ErrNotFound)
+}
+
+func (s standIn) check(t *testing.T, m vm, got cloud.Instance) {
+	switch {
+	case m.cluster != cluster:
+		assert.Equal(t, cloud.Foreign, got.State)
+	case m.stopped:
+		assert.Equal(t, cloud.Stopped, got.State)
+	default:
+		want := map[string]string{cloud.GroupLabel: "pool"}
+		if role, ok := map[string]string{"ControlPlane": cloud.RoleControlPlane, "APIServer": cloud.RoleAPIServer, "Node": cloud.RoleNode}[m.role]; ok {
+			want[role] = ""
+		}
+		for key, value := range s.extra {
+			want[key] = value
+		}
+		assert.Equal(t, cloud.Alive, got.State)
+		assert.Equal(t, want, got.Labels)
+		assert.Contains(t, got.Names, m.name())
+		assert.Equal(t, !s.noAddresses, slices.Contains(got.Addresses, netip.MustParseAddr(m.ip())))
+	}
+}
+
+func TestGCERoleTagsOfLongNamesAreKOpsOwn(t *testing.T) {
+	long := dashed("minimal-gce-with-a-very-very-very-very-very-long-name.example.com")
+	assert.Equal(t, "minimal-gce-with-a-very-very-v-96dqvi-k8s-io-role-control-plane", gceRoleTag(long, "control-plane"))
+}
+
+func TestGCEBelievesOnlyAGroupsOwnListOfMembers(t *testing.T) {
+	mux := http.NewServeMux()
+	serveGCE(mux)
+	answer(mux, "GET /projects/proj/zones/z-a/instances/forger", func(*http.Request) string {
+		return `{"id":"9","name":"forger","status":"RUNNING","labels":{"k8s-io-cluster-name":"prod-example-com"},
+			"metadata":{"items":[{"key":"created-by","value":"projects/1/zones/z-a/instanceGroupManagers/g"}]}}`
+	})
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	p, err := standIns[cloud.GCE].open(t.Context(), cloud.Config{Cluster: cluster, Scope: []string{"proj"}, Endpoint: server.URL, HTTP: server.Client()})
+	require.NoError(t, err)
+	got, err := p.Get(t.Context(), "z-a/forger")
+	require.NoError(t, err)
+	assert.Equal(t, cloud.Unproven, got.State)
+}
+
+func TestOpenStackKeysKeepTheirUnderscores(t *testing.T) {
+	assert.Equal(t, "team_a", openStackLabelKey("team_a"))
+}
+
+func TestAzureRefusesAnotherSubscriptionOrGroup(t *testing.T) {
+	p, err := standIns[cloud.Azure].open(t.Context(), cloud.Config{Scope: []string{"0a/RG"}, Endpoint: "https://127.0.0.1"})
+	require.NoError(t, err)
+	for place, ours := range map[string]bool{"0A/resourceGroups/rg": true, "0b/resourceGroups/rg": false, "0a/resourceGroups/other": false} {
+		_, err := p.ID("", "azure:///subscriptions/"+place+"/providers/Microsoft.Compute/virtualMachines/vm")
+		assert.Equal(t, ours, err == nil, place)
+	}
+}
+
+func TestAMalformedScalewayKeyIsNotQuoted(t *testing.T) {
+	t.Setenv("SCW_ACCESS_KEY", "SCW00000000000000000")
+	t.Setenv("SCW_SECRET_KEY", secret+"x")
+	_, err := Open(t.Context(), cloud.Config{Provider: cloud.Scaleway})
+	require.Error(t, err)
+	assert.NotContains(t, err.Error(), secret)
+}
