@@ -34,3 +34,12 @@ func (p *pass) admissible(monitor subject) error {
 	}
 	return p.consent(monitor.home())
 }
+
+// stillAllowed judges a monitor by its published unit, which has none of its labels. A central one's
+// discovers in the namespace that it speaks for, and its policy bears that out.
+func (s *selection) stillAllowed(monitor subject, last summary) bool {
+	if last.policy != s.dialect.policy(monitor, s.within) && len(last.needs) > 0 {
+		monitor.SetLabels(map[string]string{hierarchy.BehalfLabel: last.needs[0].Namespace})
+	}
+	return last.policy == s.dialect.policy(monitor, s.within) && s.admissible(monitor) == nil
+}

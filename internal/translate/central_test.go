@@ -80,3 +80,13 @@ func TestMarkingAMonitorEndsItsTrustAtOnce(t *testing.T) {
 	assert.Contains(t, faults, "is a credential")
 	assert.Nil(t, unit, "its last good version was a trusted one")
 }
+
+func TestBrokenSelectorKeepsCentralMonitors(t *testing.T) {
+	c, s := newCluster(t), setup{agent: "trustedNamespaces: [central]", monitorIn: "central"}
+	good, _ := c.onBehalf("team", s)
+	require.NotNil(t, good)
+	s.instance = `probeSelector: {matchLabels: {"a b": c}}`
+	assert.Equal(t, good, c.compile(s).monitor)
+	s.agent = ""
+	assert.Nil(t, c.compile(s).monitor, "its namespace may no longer speak for another")
+}

@@ -81,7 +81,7 @@ func (r *reader) parseExporter(agent *v1alpha1.GrafanaAgent, spec *v1alpha1.Inte
 			return nil
 		}
 	}
-	config := &configExpander{reader: r, agent: agent}
+	config := newConfigExpander(r, agent)
 	readFile := func(name string) (string, bool) {
 		below, isBelow := strings.CutPrefix(path.Clean(name), workload.IntegrationFiles+"/")
 		content, found := files[below]

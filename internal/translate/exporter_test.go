@@ -194,12 +194,12 @@ func TestATenantsExporterIsHeldInPlace(t *testing.T) {
 
 func TestVariablesInAConfigComeFromTheAgentsContainer(t *testing.T) {
 	s := setup{instanceIn: "team", agent: `containers: [{name: grafana-agent, envFrom: [{prefix: FROM_, secretRef: {name: s}}],
-  env: [{name: PLAIN, value: p}, {name: HIDDEN, valueFrom: {secretKeyRef: ` + passwordRef + `}}]}]`}
+  env: [{name: PW, valueFrom: {secretKeyRef: ` + passwordRef + `}}, {name: HIDDEN, value: "$(PW)$$(PW)$(PLAIN)"}, {name: PLAIN, value: p}]}]`}
 	integration := cache("team", `tls_config: {key: "${PLAIN} ${HIDDEN}${FROM_user}${UNSET} $$"}`, "")
 	key := func() string { return newCluster(t).exporters(s, integration)[0].Pod.Exporter.Files["key.pem"] }
 	assert.Equal(t, "${PLAIN} ${HIDDEN}${FROM_user}${UNSET} $", key())
 	s.agent += ", trustedNamespaces: [team]"
-	assert.Equal(t, "p hunter2\nadmin\n${UNSET} $", key())
+	assert.Equal(t, "p hunter2\n$(PW)$(PLAIN)admin\n${UNSET} $", key())
 }
 
 func TestExportersBesideEachOther(t *testing.T) {

@@ -207,10 +207,10 @@ func (s *selection) withdraw(key hierarchy.Key) string {
 func (s *selection) keepMonitors() {
 	for name, encoded := range s.inputs.Published().Units() {
 		monitor, ok := parseMonitorUnit(name, s.name)
-		if !ok || s.consent(monitor.GetNamespace()) != nil {
+		if !ok {
 			continue
 		}
-		if last, ok := s.summarise(encoded); ok && last.instanceID == s.within.instanceID && last.policy == s.dialect.policy(monitor, s.within) {
+		if last, ok := s.summarise(encoded); ok && last.instanceID == s.within.instanceID && s.stillAllowed(monitor, last) {
 			s.setUnit(name, encoded)
 			s.result.Monitors++
 		}
