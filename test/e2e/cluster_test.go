@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -107,6 +108,17 @@ func run(t require.TestingT, program string, args ...string) string {
 	return string(output)
 }
 
+// applyTemplate applies a file of testdata, with each text replaced by the one that follows it, and returns what it applied.
+func applyTemplate(t testing.TB, namespace, file string, replacements ...string) string {
+	t.Helper()
+	template, err := os.ReadFile(filepath.Join("test/e2e/testdata", file))
+	require.NoError(t, err)
+	manifests, path := strings.NewReplacer(replacements...).Replace(string(template)), filepath.Join(t.TempDir(), file)
+	require.NoError(t, os.WriteFile(path, []byte(manifests), 0o600))
+	run(t, "kubectl", "apply", "--namespace", namespace, "--filename", path)
+	return manifests
+}
+
 // requireDenied checks that the ServiceAccount, given as NAMESPACE:NAME, lacks a permission.
 func requireDenied(t testing.TB, account, verb, resource, namespace string) {
 	t.Helper()
@@ -126,13 +138,14 @@ func only[T any](t require.TestingT, items []T) T {
 	return items[0]
 }
 
-// containerID is containerd's name for the pod's one container.
+// containerID is containerd's name for the pod's first container.
 func containerID(t testing.TB, pod corev1.Pod) string {
 	t.Helper()
-	return strings.TrimPrefix(only(t, pod.Status.ContainerStatuses).ContainerID, "containerd://")
+	require.NotEmpty(t, pod.Status.ContainerStatuses)
+	return strings.TrimPrefix(pod.Status.ContainerStatuses[0].ContainerID, "containerd://")
 }
 
-// processID is that of the pod's one container.
+// processID is that of the pod's first container.
 func processID(t testing.TB, pod corev1.Pod) int {
 	t.Helper()
 	task := regexp.MustCompile(containerID(t, pod) + `\s+(\d+)`).FindStringSubmatch(run(t, "ctr", "--namespace=k8s.io", "tasks", "list"))
@@ -154,7 +167,7 @@ func crash(t testing.TB, pod corev1.Pod) {
 }
 
 func logsOf(t require.TestingT, pod corev1.Pod) string {
-	logs := run(t, "kubectl", "logs", pod.Name, "--namespace", pod.Namespace)
+	logs := run(t, "kubectl", "logs", pod.Name, "--all-containers", "--namespace", pod.Namespace)
 	require.NotEmpty(t, logs)
 	return logs
 }
@@ -179,7 +192,7 @@ func explainFailure(t testing.TB, namespace string) {
 		for _, command := range []string{
 			"get grafanaagents,metricsinstances,logsinstances,podlogs,integrations --output wide --namespace " + namespace,
 			"get pods,events --namespace " + namespace,
-			"logs --tail 20 --selector app.kubernetes.io/name=grafana-agent --namespace " + namespace,
+			"logs --tail 20 --all-containers --prefix --selector app.kubernetes.io/name=grafana-agent --namespace " + namespace,
 			"logs --tail 20 --selector app.kubernetes.io/name=gleaner-operator --namespace " + operatorNamespace,
 		} {
 			output, _ := exec.Command("kubectl", strings.Fields(command)...).CombinedOutput()

@@ -8,8 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -97,11 +95,7 @@ func TestNoCredentialIsShown(t *testing.T) {
 	certificate, key, err := cert.GenerateSelfSignedCertKey("client", nil, nil)
 	require.NoError(t, err)
 	create(t, &corev1.Secret{ObjectMeta: named(m.name, "tls"), Data: map[string][]byte{"cert": certificate, "key": key}})
-	template, err := os.ReadFile("test/e2e/testdata/credentials.yaml")
-	require.NoError(t, err)
-	manifests, path := strings.NewReplacer("ECHO", server.Listener.Addr().String(), "CLOSED", closed).Replace(string(template)), filepath.Join(t.TempDir(), "all.yaml")
-	require.NoError(t, os.WriteFile(path, []byte(manifests), 0o600))
-	run(t, "kubectl", "apply", "--namespace", m.name, "--filename", path)
+	manifests := applyTemplate(t, m.name, "credentials.yaml", "ECHO", server.Listener.Addr().String(), "CLOSED", closed)
 
 	everything := &metav1.LabelSelector{}
 	m.agent.Spec.LogLevel, m.agent.Spec.EnableConfigReadAPI, m.agent.Spec.Metrics.ScrapeInterval = "debug", true, "1s"

@@ -105,8 +105,8 @@ func capture(t require.TestingT, client *http.Client, url string, protocol confi
 }
 
 func startNodeExporter(t *testing.T) {
-	// Some builds turn on collectors that talk to the machine's services, so these are named.
-	exporter := exec.CommandContext(t.Context(), "node_exporter", "--web.listen-address", nodeExporterAddress, "--collector.disable-defaults")
+	// These collectors only read files, and are quick.
+	exporter := exec.CommandContext(t.Context(), ".tools/exporters/node_exporter", "--web.listen-address", nodeExporterAddress, "--collector.disable-defaults")
 	for _, name := range []string{"cpu", "diskstats", "filesystem", "loadavg", "meminfo", "netdev", "netstat", "os", "sockstat", "stat", "time", "uname", "vmstat"} {
 		exporter.Args = append(exporter.Args, "--collector."+name)
 	}

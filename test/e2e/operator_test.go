@@ -102,7 +102,7 @@ func TestARestartAndAQuietClusterWriteOnlyTheLease(t *testing.T) {
 
 	// Other tests' namespaces may still be on their way out.
 	ours := func() []write {
-		return writesIn(t, "", operatorNamespace, "kube-system", "monitoring", "sample", m.name)
+		return writesIn(t, "", operatorNamespace, "kube-system", "monitoring", "sample", "exporters", m.name)
 	}
 	var before []write
 	for deadline := time.Now().Add(patience); len(before) != len(ours()); app.awaitScrapes(t, 3) {
@@ -138,6 +138,7 @@ func TestOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
 	m, tenant := newTeam(t, "confined"), newTeam(t, "confined-tenant")
 	t.Cleanup(func() { helm("rollback", "gleaner") })
 	helm("upgrade", "gleaner", "deploy/chart", "--reuse-values", "--set", "rbac.clusterWide=false,kubeletService.enabled=false",
+		"--set", "exporters.registry="+mirror,
 		"--set-json", fmt.Sprintf("namespaces=[%q,%q]", m.name, tenant.name))
 	require.NotContains(t, run(t, "kubectl", "get", "clusterrolebindings", "--output=wide"), "gleaner/gleaner-operator")
 	requireDenied(t, "gleaner:gleaner-operator", "get", "secrets", "monitoring")
@@ -147,7 +148,9 @@ func TestOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
 	create(t, tenant.binding)
 	m.instance.Spec.ServiceMonitorNamespaceSelector = &metav1.LabelSelector{}
 	own, theirs := m.monitor("own"), tenant.monitor("theirs")
+	requireMirrored := m.mirroredExporter()
 	m.start()
+	requireMirrored()
 	m.awaitDelivery("own", own)
 	m.awaitDelivery("theirs", theirs)
 

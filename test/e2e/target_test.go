@@ -32,12 +32,21 @@ func serve(t testing.TB, handler http.HandlerFunc) *httptest.Server {
 
 // serviceFor returns a Service, labelled app=name with a port "http", and an EndpointSlice for each server.
 func serviceFor(namespace, name string, servers ...*httptest.Server) (*corev1.Service, []client.Object) {
+	var ports []int32
+	for _, server := range servers {
+		ports = append(ports, int32(server.Listener.Addr().(*net.TCPAddr).Port))
+	}
+	return serviceAt(namespace, name, ports...)
+}
+
+// serviceAt is serviceFor for ports of the node.
+func serviceAt(namespace, name string, ports ...int32) (*corev1.Service, []client.Object) {
 	service := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{"app": name}},
 		Spec:       corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, Ports: []corev1.ServicePort{{Name: "http", Port: 80}}},
 	}
 	var endpoints []client.Object
-	for i, server := range servers {
+	for i, port := range ports {
 		endpoints = append(endpoints, &discoveryv1.EndpointSlice{
 			ObjectMeta: metav1.ObjectMeta{
 				Namespace: namespace, Name: fmt.Sprintf("%s-%d", name, i),
@@ -45,7 +54,7 @@ func serviceFor(namespace, name string, servers ...*httptest.Server) (*corev1.Se
 			},
 			AddressType: discoveryv1.AddressTypeIPv4,
 			Endpoints:   []discoveryv1.Endpoint{{Addresses: []string{nodeIP}, Conditions: discoveryv1.EndpointConditions{Ready: new(true)}}},
-			Ports:       []discoveryv1.EndpointPort{{Name: new("http"), Port: new(int32(server.Listener.Addr().(*net.TCPAddr).Port))}},
+			Ports:       []discoveryv1.EndpointPort{{Name: new("http"), Port: &port}},
 		})
 	}
 	return service, endpoints

@@ -152,5 +152,5 @@ func (m *team) requireUndisturbed(before corev1.Pod) {
 }
 
 func collectors(t require.TestingT, namespace, agent string) []corev1.Pod {
-	return pods(t, namespace, client.MatchingLabels{"operator.agent.grafana.com/name": agent})
+	return pods(t, namespace, client.MatchingLabels{"operator.agent.grafana.com/name": agent, "operator.agent.grafana.com/type": "metrics"})
 }
