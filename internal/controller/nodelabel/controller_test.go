@@ -42,7 +42,7 @@ func TestOnAnAPIServer(t *testing.T) {
 	for name, scenario := range map[string]func(*site){
 		"tags": labelsFollowTags, "refusals": refusesFalseClaims, "kubelet": kubeletCannotSwayTheRecord, "errors": errorsRemoveNothing,
 		"replaced": replacedInstanceLosesItsLabels, "rest": heartbeatsAndRestartsCostNothing, "dry-run": dryRunWritesNothing,
-		"inventory": inventoryIsReloaded,
+		"inventory": inventoryIsReloaded, "machines": machinesAreFollowedOnceTheirCRDComes,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
