@@ -70,3 +70,15 @@ func closedNamespace(s *site) {
 	s.apply(traitOf("t", webRef+"scrapeService: {}"))
 	s.await("t", reasonSelected, "")
 }
+
+// closedCentral has the options of an operator that may not read its central namespace, and so leaves it out.
+func closedCentral(s *site) {
+	s.withWeb().apply(traitOf("t", webRef+"scrapeService: {}"))
+	local := s.start()
+	monitor := s.monitor(s, s.await("t", reasonSelected, ""))
+	local.stop()
+
+	s.start("-trait-monitor-namespace=closed")
+	s.await("t", reasonForbidden, "does not watch namespace closed")
+	assert.True(s, s.exists(monitor))
+}

@@ -34,9 +34,6 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Add runs the controller while mgr leads. It has watches of its own, whatever mgr's cache is limited to.
 func Add(mgr manager.Manager, o Options) error {
-	if o.central != "" && !o.watches(o.central) {
-		return fmt.Errorf("-trait-monitor-namespace: the operator does not watch %s: add it to -namespace, and grant the operator's Role there", o.central)
-	}
 	r, err := newReconciler(mgr, &o)
 	if err != nil {
 		return fmt.Errorf("set up the trait controller: %w", err)

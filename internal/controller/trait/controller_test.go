@@ -1,7 +1,10 @@
 package trait
 
 import (
+	"context"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -11,6 +14,7 @@ import (
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,6 +34,7 @@ func TestController(t *testing.T) {
 		"reuses a Service without a write":    reusesService,
 		"reuses only what reaches every pod":  reusesOnlyWhatFits,
 		"disabling and deleting remove":       removes,
+		"what is orphaned stays":              orphans,
 		"traits keep apart":                   keepApart,
 		"never seizes":                        neverSeizes,
 		"follows the workload, undoes drift":  follows,
@@ -43,12 +48,26 @@ func TestController(t *testing.T) {
 		"central monitors":                    centralMonitors,
 		"central monitors gain nothing":       centralGainsNothing,
 		"a closed namespace holds up no more": closedNamespace,
+		"a closed central namespace":          closedCentral,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			scenario(newSite(t, server))
 		})
 	}
+}
+
+func TestOwnStatusWakesNoTrait(t *testing.T) {
+	at := func(uid types.UID, generation, observed int64, message string) *entry {
+		trait := &oam.MetricsTrait{ObjectMeta: metav1.ObjectMeta{UID: uid, Generation: generation}}
+		trait.Status = oam.MetricsTraitStatus{ObservedGeneration: observed, Conditions: []metav1.Condition{{Message: message}}}
+		return &entry{ObjectMeta: trait.ObjectMeta, value: trait}
+	}
+	before := at("a", 1, 1, "request 1 failed")
+	assert.False(t, differs(before, at("a", 1, 1, "request 2 failed")))
+	assert.True(t, differs(before, at("a", 2, 1, "")), "an edit")
+	assert.True(t, differs(before, at("a", 1, 0, "")), "a wiped status")
+	assert.True(t, differs(before, at("b", 1, 1, "")), "another trait of that name")
 }
 
 func (s *site) install(path string) {
@@ -139,6 +158,7 @@ func reusesService(s *site) {
 	monitor := s.monitor(s, trait)
 	assert.True(s, trait.Status.ServiceReused)
 	assert.Equal(s, "ops", monitor.Spec.Endpoints[0].Port)
+	assert.Equal(s, map[string]string{"tier": "front"}, monitor.Spec.Selector.MatchLabels, "the next release has another chart label")
 	web := map[string]string{"app": "web"}
 	assert.True(s, endpoint{service: "shop", replicaSet: "web-5d8f", podLabels: web}.keptBy(s.T, monitor))
 	assert.False(s, endpoint{service: "shop", replicaSet: "web-5d8f", podLabels: map[string]string{"app": "cart"}}.keptBy(s.T, monitor), "other labels")
@@ -197,6 +217,27 @@ func removes(s *site) {
 	require.NoError(s, s.Delete(s.Context(), object))
 	s.awaitGone(service, monitor)
 	assert.True(s, s.exists(copied))
+}
+
+// orphans takes the Service's owner away later than the watch can know, as --cascade=orphan may.
+func orphans(s *site) {
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: generatedName("t")}}
+	var answered atomic.Bool
+	as := s.server.As("ops", "operator")
+	as.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if r.Method == http.MethodDelete && strings.Contains(r.URL.Path, "/services/") {
+				defer answered.Store(true)
+				assert.NoError(s, s.Patch(context.Background(), service.DeepCopy(), client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"ownerReferences": null}}`))))
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	s.withWeb().run(Options{Namespaces: []string{s.name}, UnderRoles: true}, as)
+	s.apply(traitOf("t", webRef+"scrapeService: {}"))
+	require.NoError(s, s.Delete(s.Context(), s.await("t", reasonSelected, "")))
+	require.Eventually(s, answered.Load, patience, tick)
+	assert.True(s, s.exists(service))
 }
 
 func keepApart(s *site) {

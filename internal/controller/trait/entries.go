@@ -46,9 +46,9 @@ func (e *entry) isOwnedBy(owner types.UID) bool {
 // kindSource says how a kind is watched, and what is kept of it.
 type kindSource struct {
 	metadataOnly bool
-	// label, if set, is one that the objects must have.
-	label string
-	fill  func(e *entry, from metav1.Object)
+	// label and fields, if set, select the objects.
+	label, fields string
+	fill          func(e *entry, from metav1.Object)
 }
 
 func sourceOf(kind schema.GroupVersionKind) kindSource {
@@ -62,7 +62,8 @@ func sourceOf(kind schema.GroupVersionKind) kindSource {
 	case instanceKind:
 		return kindSource{fill: fillInstance}
 	case podKind:
-		return kindSource{metadataOnly: true, fill: func(e *entry, _ metav1.Object) { e.foundBy = e.Labels }}
+		// A pod that has ended is behind no Service.
+		return kindSource{metadataOnly: true, fields: "status.phase!=Succeeded,status.phase!=Failed", fill: func(e *entry, _ metav1.Object) { e.foundBy = e.Labels }}
 	case namespaceKind:
 		return kindSource{metadataOnly: true, fill: func(*entry, metav1.Object) {}}
 	default:

@@ -137,7 +137,7 @@ func podOf(deployment, podLabels string) string {
 }
 
 func serviceOf(name, spec string) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: %s, labels: {tier: front}}, spec: {clusterIP: None, %s}}`, name, spec)
+	return fmt.Sprintf(`{apiVersion: v1, kind: Service, metadata: {name: %s, labels: {tier: front, helm.sh/chart: shop-1.0}}, spec: {clusterIP: None, %s}}`, name, spec)
 }
 
 const webRef = `workloadRef: {apiVersion: apps/v1, kind: Deployment, name: web}, `

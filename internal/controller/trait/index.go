@@ -9,7 +9,7 @@ import (
 )
 
 // slot is the objects of a namespace that have a term, such as a label or an owner. A pass reads
-// slots and a change wakes their readers, so neither costs more in a crowded namespace.
+// slots and a change wakes their readers, so both cost by the slot's size and not the namespace's.
 // An empty field stands for any.
 type slot struct{ namespace, term string }
 

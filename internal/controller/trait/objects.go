@@ -33,6 +33,10 @@ const (
 // oamLabels are those by which KubeVela's Prometheus selects.
 var oamLabels = labels.Set{"k8s-app": "oam", "controller": "metricsTrait"}
 
+// releaseLabels change with each release. A monitor that selected by them would lose its targets until
+// the operator had caught up.
+var releaseLabels = []string{"app.kubernetes.io/version", "helm.sh/chart", "version", "chart"}
+
 // generatedName fits a Service. The digest parts the names that are cut or lose their dots, and keeps
 // an author from choosing one that an exemption or another object has.
 func generatedName(trait string) string {
@@ -83,7 +87,8 @@ func (o *Options) objectMeta(trait *oam.MetricsTrait, namespace string, extra la
 	return object
 }
 
-// permit refuses what would give a trait's author more than their namespace has.
+// permit refuses what would give a trait's author more than their namespace has, and a monitor that
+// would lie out of the operator's sight.
 func (o *Options) permit(trait *oam.MetricsTrait) error {
 	namespace, central := o.monitorNamespace(trait.Namespace)
 	fixed := labels.Merge(labels.Merge(oamLabels, o.Labels), o.monitorLabels)
@@ -100,6 +105,10 @@ func (o *Options) permit(trait *oam.MetricsTrait) error {
 	if field := credentialIn(&trait.Spec.ScrapeService); central && field != "" {
 		return faultf(reasonRefused, "spec.scrapeService.%s: a monitor in namespace %s would look for it there, so it may name no Secret or ConfigMap: "+
 			"leave it out, or write a ServiceMonitor in the trait's namespace", field, namespace)
+	}
+	if !o.watches(namespace) {
+		return unknownf(reasonForbidden, "the operator does not watch namespace %s, its -trait-monitor-namespace: "+
+			"have the administrator add that to -namespace, and grant the operator's Role there", namespace)
 	}
 	return nil
 }
@@ -138,7 +147,8 @@ func (o *Options) monitor(trait *oam.MetricsTrait, t *target) *promv1.ServiceMon
 	}
 	serviceLabels := map[string]string{traitLabel: generatedName(trait.Name)}
 	if t.reused != nil {
-		serviceLabels, endpoint.Port = t.reused.Labels, t.reusedPort.Name
+		serviceLabels, endpoint.Port = maps.Clone(t.reused.Labels), t.reusedPort.Name
+		maps.DeleteFunc(serviceLabels, func(key, _ string) bool { return slices.Contains(releaseLabels, key) })
 	}
 	// Other Services may share those labels, and the Service may select other pods.
 	endpoint.RelabelConfigs = append(t.podRules(), keep(regexp.QuoteMeta(t.serviceName(trait)), meta+"service_name"))

@@ -193,10 +193,11 @@ func (p *pass) pruneKind(ctx context.Context, kind schema.GroupVersionKind, name
 		if spared(e) || e.DeletionTimestamp != nil {
 			continue
 		}
-		object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name, UID: e.UID}}
+		object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name}}
 		object.SetGroupVersionKind(kind)
-		// A conflict means that it was made anew, which wakes the trait again.
-		if err := p.applier.Delete(ctx, object, metav1.DeletePropagationBackground); err != nil && !apierrors.IsConflict(err) {
+		// It may have been orphaned or made anew since. That is a conflict, and wakes the trait again.
+		err := p.live.Delete(ctx, object, client.Preconditions{ResourceVersion: &e.ResourceVersion})
+		if client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
 			return fmt.Errorf("delete %s %s/%s: %w", kind.Kind, e.Namespace, e.Name, err)
 		}
 	}

@@ -18,7 +18,7 @@ func saysWhy(s *site) {
 	s.await("t", reasonNoPort, "set spec.scrapeService.port")
 	s.apply(deployment("web", "{matchLabels: {app: web}}", "{app: web}", webPorts), podOf("web-canary", "{app: web}"))
 	s.await("t", reasonNoPods, "app=web")
-	s.apply(podOf("web", "{app: web}"))
+	pod := s.apply(podOf("web", "{app: web}"))
 	s.await("t", reasonNotSelected, "There is none")
 	s.addInstance("serviceMonitorSelector: {matchLabels: {instance: primary}}")
 	s.await("t", reasonNotSelected, "wants the labels instance=primary")
@@ -34,6 +34,8 @@ func saysWhy(s *site) {
 	s.await("t", reasonRejected, "rejects MetricsInstance")
 	s.setStatus(instance, rejecting("ServiceMonitor", "another"))
 	s.await("t", reasonSelected, "")
+	s.setStatus(pod, "{phase: Failed, reason: Evicted}")
+	s.await("t", reasonNoPods, "")
 
 	s.apply(traitOf("t", webRef+"scrapeService: {port: htpp}"))
 	s.await("t", reasonNoPort, `named "htpp"`)
@@ -60,6 +62,11 @@ func selectors(s *site) {
 		pod[change[0]] = change[1]
 		assert.Equal(s, want, endpoint{service: trait.Status.ServiceName, replicaSet: "web-1", podLabels: pod}.keptBy(s.T, monitor), change)
 	}
+
+	s.apply(deployment("loose", "{matchExpressions: [{key: app, operator: In, values: [a, b]}]}", "{app: a, version: v2}", webPorts),
+		traitOf("loose", "workloadRef: {apiVersion: apps/v1, kind: Deployment, name: loose}, scrapeService: {}"))
+	assert.Equal(s, map[string]string{"app": "a"}, s.service(s, s.await("loose", reasonNoPods, "").Status.ServiceName).Spec.Selector,
+		"the pods of the version before are the workload's too")
 }
 
 func customKinds(s *site) {

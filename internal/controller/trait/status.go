@@ -79,7 +79,7 @@ func (m *memory) newest(cached *oam.MetricsTrait) *oam.MetricsTrait {
 	return cached
 }
 
-// report writes the status if it differs. Either found or failure is set, or both if only pruning failed.
+// report writes the status if it differs. It needs found only without a failure.
 func (p *pass) report(ctx context.Context, trait *oam.MetricsTrait, found *outcome, failure error) error {
 	status := oam.MetricsTraitStatus{}
 	synced := kube.True(oam.ConditionSynced, "ReconcileSuccess", "")

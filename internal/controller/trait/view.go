@@ -58,7 +58,7 @@ func (v *view) release(earlier []*reading) {
 		if delete(slots[read.slot], v.trait); len(slots[read.slot]) == 0 {
 			delete(slots, read.slot)
 		}
-		if len(slots) == 0 && read.key.kind != traitKind && read.key.kind != monitorKind {
+		if len(slots) == 0 && !slices.Contains(lastingKinds, read.key.kind) {
 			v.running[read.key].stop()
 			delete(v.running, read.key)
 			delete(v.readers, read.key)

@@ -18,6 +18,8 @@ import (
 	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	oam "gleaner.dev/gleaner/api/oam/v1alpha1"
 )
 
 // errPending means that a watch has yet to fill. It wakes the traits that asked once it has.
@@ -109,6 +111,10 @@ func (w *watch) follow(ctx context.Context) error {
 }
 
 func differs(before, after *entry) bool {
+	if trait, ok := after.value.(*oam.MetricsTrait); ok {
+		// A pass's own status must not bring on the next, or an error whose text varies would be retried without a pause.
+		return before.UID != after.UID || trait.Status.ObservedGeneration != trait.Generation
+	}
 	same := *after
 	same.ResourceVersion = before.ResourceVersion
 	return !reflect.DeepEqual(before, &same)
@@ -169,7 +175,9 @@ func (w *watch) explain(resource schema.GroupResource, err error) error {
 
 func (w *watch) listWatch(resource schema.GroupVersionResource) (cache.ListerWatcher, runtime.Object) {
 	from := sourceOf(w.kind)
-	selecting := func(options *metav1.ListOptions) { options.LabelSelector = from.label }
+	selecting := func(options *metav1.ListOptions) {
+		options.LabelSelector, options.FieldSelector = from.label, from.fields
+	}
 	if from.metadataOnly {
 		client := w.metadata.Resource(resource).Namespace(w.namespace)
 		return listWatchOf(client.List, client.Watch, selecting), &metav1.PartialObjectMetadata{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -13,6 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+// lastingKinds stay watched once they are, since their objects wake traits that may be gone.
+var lastingKinds = []schema.GroupVersionKind{traitKind, monitorKind, serviceKind}
 
 // watches starts a watch when a trait first reads a kind, and stops it when none does. It knows what
 // each trait has read, and so which to wake.

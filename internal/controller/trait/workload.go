@@ -133,17 +133,22 @@ func (c podOwner) pattern() string { return regexp.QuoteMeta(c.kind) + ";" + c.n
 
 // fixedLabels returns labels for a Service's selector, which takes no expressions.
 func (w *workload) fixedLabels() map[string]string {
-	fixed := map[string]string{}
+	fixed, named := map[string]string{}, map[string]string{}
 	maps.Copy(fixed, w.selector.MatchLabels)
 	for _, term := range w.selector.MatchExpressions {
 		if term.Operator == metav1.LabelSelectorOpIn && len(term.Values) == 1 {
 			fixed[term.Key] = term.Values[0]
+		} else if value, ok := w.templateLabels[term.Key]; ok {
+			named[term.Key] = value
 		}
 	}
-	if len(fixed) == 0 {
-		return w.templateLabels
+	switch {
+	case len(fixed) > 0:
+		return fixed
+	case len(named) > 0: // The template's other labels may change with each rollout.
+		return named
 	}
-	return fixed
+	return w.templateLabels
 }
 
 // port is a pod's port, by number, by name, or both.
