@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -57,6 +59,18 @@ type standIn struct {
 	noAddresses bool
 }
 
+// listingsCarry holds the credential and the parameters that each API must be sent.
+var listingsCarry = map[string][]string{
+	cloud.AWS:          {"Credential=id/", "Filter.1.Name:[tag-key]", "MaxResults:[1000]"},
+	cloud.GCE:          {"Bearer " + secret, `filter:[labels.k8s-io-cluster-name = "prod-example-com"]`},
+	cloud.Azure:        {"Bearer ", "$expand:[instanceView]", "statusOnly:[true]"},
+	cloud.OpenStack:    {"X-Auth-Token:[token]"},
+	cloud.Hetzner:      {"Bearer " + secret, "label_selector:[kops.k8s.io/cluster=" + cluster + "]", "per_page:[50]"},
+	cloud.DigitalOcean: {"Bearer " + secret, "tag_name:[KubernetesCluster:prod-example-com]", "per_page:[200]"},
+	cloud.Scaleway:     {"X-Auth-Token:[" + secret, "tags:[noprefix=kops.k8s.io/cluster=" + cluster + "]", "per_page:[100]"},
+	cloud.Linode:       {"Bearer " + secret, `X-Filter:[{"tags":"kops.k8s.io/cluster:` + cluster + `"}]`, "page_size:[500]"},
+}
+
 // page gives a page, counted from 1, of the cluster's machines, and the number of the next or 0.
 func page(number string) (machines []vm, next int) {
 	n, _ := strconv.Atoi(number)
@@ -82,6 +96,7 @@ func TestEveryCloudKeepsTheLabelContract(t *testing.T) {
 
 func (s standIn) keepsContract(t *testing.T, name string) {
 	var throttled atomic.Int64
+	var heard sync.Map
 	mux := http.NewServeMux()
 	s.serve(mux)
 	// Azure's SDK sends a token only over TLS.
@@ -92,6 +107,8 @@ func (s standIn) keepsContract(t *testing.T, name string) {
 			w.WriteHeader(http.StatusTooManyRequests)
 			return
 		}
+		assert.NoError(t, r.ParseForm())
+		heard.Store(fmt.Sprint(r.Form, r.Header), true)
 		mux.ServeHTTP(w, r)
 	}))
 	defer server.Close()
@@ -108,6 +125,13 @@ func (s standIn) keepsContract(t *testing.T, name string) {
 	listed, err := p.List(t.Context())
 	require.NoError(t, err, "brief throttling is ridden out")
 	require.Len(t, listed, 5)
+	var requests []string
+	for request := range heard.Range {
+		requests = append(requests, request.(string))
+	}
+	for _, want := range listingsCarry[name] {
+		assert.Contains(t, strings.Join(requests, "\n"), want)
+	}
 	for _, m := range append(slices.Clone(fleet), vm{n: 7}) {
 		id, err := p.ID("", s.providerID(m))
 		require.NoError(t, err)

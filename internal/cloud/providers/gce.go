@@ -172,21 +172,22 @@ func (g *gceGroups) members(ctx context.Context, groupURL string) (_ map[uint64]
 		return members, nil
 	}
 	members := map[uint64]string{}
-	add := func(page []*compute.ManagedInstance) error {
+	add := func(page []*compute.ManagedInstance) {
 		for _, member := range page {
 			members[member.Id] = val(member.Version).InstanceTemplate
 		}
-		return nil
 	}
 	if parts := gceGroupURL.FindStringSubmatch(groupURL); parts[1] == "zones" {
 		err = filtered(g.service.InstanceGroupManagers.ListManagedInstances(g.project, parts[2], parts[3]), g.filter).Pages(ctx,
 			func(page *compute.InstanceGroupManagersListManagedInstancesResponse) error {
-				return add(page.ManagedInstances)
+				add(page.ManagedInstances)
+				return nil
 			})
 	} else {
 		err = filtered(g.service.RegionInstanceGroupManagers.ListManagedInstances(g.project, parts[2], parts[3]), g.filter).Pages(ctx,
 			func(page *compute.RegionInstanceGroupManagersListInstancesResponse) error {
-				return add(page.ManagedInstances)
+				add(page.ManagedInstances)
+				return nil
 			})
 	}
 	if err != nil && !gceNotFound(err) {
