@@ -2,7 +2,10 @@ package exporter
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
+	"regexp"
+	"slices"
 )
 
 var _ = register(Entry{
@@ -26,6 +29,8 @@ type blackboxConfig struct {
 	Offset float64 `json:"probe_timeout_offset" flag:"timeout-offset"`
 }
 
+var blackboxPatternKey = regexp.MustCompile(`^(fail_if_\w+_regexp|regexp|expect)$`)
+
 func (c *blackboxConfig) build(b *builder) {
 	b.listen()
 	b.privilege("", "probes any address")
@@ -39,6 +44,9 @@ func (c *blackboxConfig) build(b *builder) {
 			b.note("blackbox_config", "has no effect: config_file is set")
 		}
 	case c.Config != nil:
+		for _, name := range slices.Sorted(maps.Keys(c.Config.Modules)) {
+			b.patternsIn("blackbox_config.modules["+plainKey.FindString(name)+"]", c.Config.Modules[name], blackboxPatternKey)
+		}
 		b.flag("config.file", b.yamlFile("blackbox.yaml", c.Config))
 	default:
 		b.fail("blackbox_config", "is required: set its modules, or set config_file")

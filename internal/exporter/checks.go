@@ -1,8 +1,11 @@
 package exporter
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 )
 
@@ -17,9 +20,37 @@ func (b *builder) requireList(key string, items []string, what string) {
 
 // compiles fails for a regular expression that would crash the exporter.
 func (b *builder) compiles(key, expression string) {
-	if _, err := regexp.Compile(expression); err != nil {
-		b.fail(key, "is not a regular expression: %v", err)
+	var fault *syntax.Error
+	if _, err := syntax.Parse(expression, syntax.Perl); errors.As(err, &fault) {
+		b.fail(key, "is not a regular expression (%s): use RE2's syntax", fault.Code)
 	}
+}
+
+// patternsIn checks the regular expressions in a value that has no struct: the text under some keys.
+func (b *builder) patternsIn(at string, value any, patternKey *regexp.Regexp) {
+	const maxDepth = 8 // No exporter has one further down, and paths grow with depth.
+	var walk func(at, key string, value any, depth int)
+	walk = func(at, key string, value any, depth int) {
+		if depth > maxDepth {
+			return
+		}
+		switch value := value.(type) {
+		case string:
+			if patternKey.MatchString(key) {
+				b.compiles(at, value)
+			}
+		case []any:
+			for i, item := range value {
+				walk(fmt.Sprintf("%s[%d]", at, i), key, item, depth+1)
+			}
+		case map[string]any:
+			for _, name := range slices.Sorted(maps.Keys(value)) {
+				shown := plainKey.FindString(name)
+				walk(join(at, shown), shown, value[name], depth+1)
+			}
+		}
+	}
+	walk(at, "", value, 0)
 }
 
 // sentOnward is the privilege of an exporter that follows redirects, or whose protocol has the like.

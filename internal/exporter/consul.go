@@ -29,7 +29,7 @@ type consulConfig struct {
 	AllowStale        bool     `json:"allow_stale" flag:"consul.allow_stale"`
 	RequireConsistent bool     `json:"require_consistent" flag:"consul.require_consistent"`
 	KVPrefix          string   `json:"kv_prefix" flag:"kv.prefix"`
-	KVFilter          string   `json:"kv_filter" flag:"kv.filter"`
+	KVFilter          pattern  `json:"kv_filter" flag:"kv.filter"`
 	HealthSummary     bool     `json:"generate_health_summary" flag:"consul.health-summary"`
 }
 
@@ -37,7 +37,6 @@ func (c *consulConfig) build(b *builder) {
 	b.listen()
 	b.run.CloudIdentity = true // For CONSUL_HTTP_TOKEN.
 	b.privilege("", sentOnward)
-	b.compiles("kv_filter", c.KVFilter)
 	text := string(c.Server)
 	if !strings.Contains(text, "://") {
 		text = "http://" + text

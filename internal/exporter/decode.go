@@ -5,15 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/prometheus/common/model"
 )
 
 // The types of keys, besides strings, booleans, numbers, pointers, lists, maps, structs, and any
@@ -23,7 +19,9 @@ type (
 	secret string
 	// file is the path of a file or folder. Setting it adds to Reach.Files.
 	file string
-	// duration is written as in Go or as in Prometheus.
+	// pattern is a regular expression in Go's syntax.
+	pattern string
+	// duration is written as in Go or as in Prometheus, or is a number of nanoseconds.
 	duration time.Duration
 )
 
@@ -183,6 +181,7 @@ func (d decoder) list(at string, from any, into reflect.Value) {
 	if !ok {
 		d.fail(at, "must be a list")
 	}
+	items = withoutNulls(items)
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		into.Index(i).Set(d.fresh(fmt.Sprintf("%s[%d]", at, i), item, into.Type().Elem()).Elem())
@@ -195,10 +194,20 @@ func (d decoder) mapping(at string, from any, into reflect.Value) {
 		d.fail(at, "must be a map")
 	}
 	into.Set(reflect.MakeMap(into.Type()))
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	for _, name := range namesOfSet(fields) {
 		item := d.fresh(at+"["+plainKey.FindString(name)+"]", fields[name], into.Type().Elem())
 		into.SetMapIndex(reflect.ValueOf(name).Convert(into.Type().Key()), item.Elem())
 	}
+}
+
+// withoutNulls and namesOfSet remove what the Grafana Agent Operator removed from a config.
+func withoutNulls(items []any) []any {
+	return slices.DeleteFunc(items, func(item any) bool { return item == nil })
+}
+
+func namesOfSet(fields map[string]any) []string {
+	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
+	return slices.Sorted(maps.Keys(fields))
 }
 
 var credentialKey = regexp.MustCompile(`(?i)pass|secret|token|credentials|key$|auth|community|headers|body$|send|url`)
@@ -209,11 +218,13 @@ func (d decoder) untyped(at string, from any) any {
 	case string:
 		return d.expand(at, from)
 	case []any:
+		from = withoutNulls(from)
 		for i := range from {
 			from[i] = d.untyped(at, from[i])
 		}
+		return from
 	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(from)) {
+		for _, name := range namesOfSet(from) {
 			d.run.Credentials = d.run.Credentials || credentialKey.MatchString(name)
 			from[name] = d.untyped(at, from[name])
 		}
@@ -229,76 +240,4 @@ func (d decoder) expand(at, text string) string {
 		d.fail(at, "has a NUL character: remove it")
 	}
 	return text
-}
-
-func (d decoder) scalar(at string, from any, into reflect.Value) {
-	var text string
-	switch from := from.(type) {
-	case string:
-		text = d.expand(at, from)
-	case json.Number, bool:
-		text = fmt.Sprint(from)
-	default:
-		d.fail(at, "must be %s, not a list or map", describe(into.Type()))
-		return
-	}
-	if !setScalar(into, text) {
-		d.fail(at, "must be %s", describe(into.Type()))
-	}
-	if into.Type() == reflect.TypeFor[secret]() && text != "" {
-		d.run.Credentials = true
-	}
-	if into.Type() == reflect.TypeFor[file]() && text != "" {
-		d.reads(at, text)
-	}
-}
-
-func setScalar(into reflect.Value, text string) bool {
-	switch {
-	case into.Type() == reflect.TypeFor[duration]():
-		length, err := parseDuration(text)
-		into.SetInt(int64(length))
-		return err == nil && length >= 0
-	case into.Kind() == reflect.Bool:
-		on, err := strconv.ParseBool(text)
-		into.SetBool(on)
-		return err == nil
-	case into.CanInt():
-		n, err := strconv.ParseInt(text, 10, into.Type().Bits())
-		into.SetInt(n)
-		return err == nil
-	case into.CanUint():
-		n, err := strconv.ParseUint(text, 10, into.Type().Bits())
-		into.SetUint(n)
-		return err == nil
-	case into.CanFloat():
-		n, err := strconv.ParseFloat(text, 64)
-		into.SetFloat(n)
-		return err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
-	}
-	into.SetString(text)
-	return true
-}
-
-func parseDuration(text string) (time.Duration, error) {
-	if length, err := model.ParseDuration(text); err == nil {
-		return time.Duration(length), nil
-	}
-	return time.ParseDuration(text)
-}
-
-func describe(kind reflect.Type) string {
-	switch zero := reflect.Zero(kind); {
-	case kind == reflect.TypeFor[duration]():
-		return "a duration such as 30s"
-	case kind.Kind() == reflect.Bool:
-		return "true or false"
-	case zero.CanInt():
-		return "a whole number"
-	case zero.CanUint():
-		return "a whole number, not negative"
-	case zero.CanFloat():
-		return "a number"
-	}
-	return "text"
 }

@@ -19,6 +19,9 @@ These are the values of an [Integration](integrations.md)'s ~spec.name~. Each ta
 the Grafana Agent, with the same defaults, and also ~instance~, ~extra_labels~ and ~autoscrape~. An unknown
 key is an error. A key marked secret never reaches a pod spec, a command line or a label.
 
+Where an entry names a variable, it is one that a patch gives the agent's ~grafana-agent~ container, in ~env~ or
+~envFrom~. A tenant's Integration sees none.
+
 An exporter's ~*_build_info~ describes the exporter, and a newer version may have more series than the Grafana
 Agent's fork had. Its own ~go_*~ and ~process_*~ series are dropped, as the Grafana Agent had none.
 
@@ -107,6 +110,9 @@ func kindName(kind reflect.Type) string {
 	switch kind {
 	case reflect.TypeFor[secret](), reflect.TypeFor[file](), reflect.TypeFor[duration]():
 		return kind.Name()
+	}
+	if kind == reflect.TypeFor[pattern]() {
+		return "regular expression"
 	}
 	if kind.Kind() == reflect.Interface || kind.Kind() == reflect.Struct {
 		return "YAML"

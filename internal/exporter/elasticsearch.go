@@ -6,7 +6,7 @@ var _ = register(Entry{
 	Name: "elasticsearch", Job: "elasticsearch_exporter", State: Untested, Instance: "The host and port of `address`",
 	Image: Image{"quay.io/prometheuscommunity/elasticsearch-exporter", "v1.11.0"},
 	Docs: "The Grafana Agent had version 1.5, and its changelog lists the series that have changed since. " +
-		"`basic_auth.username_file` and `password_file` are read at start, by the image's `/bin/sh`.",
+		"`basic_auth.username_file` and `password_file` are read at start, by the image's `/bin/sh`. " + proxyDocs,
 	defaults: func() config {
 		return &elasticsearchConfig{
 			Address: "http://localhost:9200", Timeout: duration(5 * time.Second), Node: "_local",
@@ -53,6 +53,7 @@ exec "$0" "$@"`
 
 func (c *elasticsearchConfig) build(b *builder) {
 	b.listen()
+	b.inheritProxy()
 	b.privilege("", sentOnward)
 	server := b.dialsURL("address", string(c.Address), "http", "https")
 	if server == nil {

@@ -50,10 +50,10 @@ type kafkaConfig struct {
 	CreateTopics    bool     `json:"allow_auto_topic_creation" flag:"kafka.allow-auto-topic-creation"`
 	MaxOffsets      int      `json:"max_offsets" note:"the exporter has no kafka_consumer_lag_* series"`
 	PruneInterval   int      `json:"prune_interval_seconds" note:"the exporter has no kafka_consumer_lag_* series"`
-	Topics          string   `json:"topics_filter_regex" flag:"topic.filter"`
-	TopicsExclude   string   `json:"topics_exclude_regex" flag:"topic.exclude"`
-	Groups          string   `json:"groups_filter_regex" flag:"group.filter"`
-	GroupsExclude   string   `json:"groups_exclude_regex" flag:"group.exclude"`
+	Topics          pattern  `json:"topics_filter_regex" flag:"topic.filter"`
+	TopicsExclude   pattern  `json:"topics_exclude_regex" flag:"topic.exclude"`
+	Groups          pattern  `json:"groups_filter_regex" flag:"group.filter"`
+	GroupsExclude   pattern  `json:"groups_exclude_regex" flag:"group.exclude"`
 }
 
 func (c *kafkaConfig) build(b *builder) {
@@ -76,10 +76,6 @@ func (c *kafkaConfig) build(b *builder) {
 	if c.Labels != "" && !strings.Contains(c.Labels, "=") {
 		b.note("kafka_cluster_name", "has no effect, as in the Grafana Agent: write label=value, or use extra_labels")
 	}
-	b.compiles("topics_filter_regex", c.Topics)
-	b.compiles("topics_exclude_regex", c.TopicsExclude)
-	b.compiles("groups_filter_regex", c.Groups)
-	b.compiles("groups_exclude_regex", c.GroupsExclude)
 	c.login(b)
 }
 

@@ -3,6 +3,7 @@ package exporter
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net"
 	"regexp"
 	"slices"
@@ -12,7 +13,10 @@ import (
 var _ = register(Entry{
 	Name: "mysql", Job: "mysqld_exporter", State: Tested, Instance: "`tcp(host:port)/database`",
 	Image: Image{"quay.io/prometheus/mysqld-exporter", "v0.18.0"},
-	Docs:  "Of the parameters in `data_source_name` the exporter takes only `tls`. Any other gives a note.",
+	Docs: "`data_source_name` defaults to the variable `MYSQLD_EXPORTER_DATA_SOURCE_NAME`. The default instance is then " +
+		"`tcp(127.0.0.1:3306)/` whatever the server, as in the Grafana Agent.\n\n" +
+		"The exporter makes its own DSN, so of the parameters only `tls` and `allowFallbackToPlaintext` apply, and others give a note. " +
+		"It cannot log in to an account that needs `allowCleartextPasswords` or `allowOldPasswords`. `allowNativePasswords=false` is an error.",
 	defaults: func() config {
 		return &mysqlConfig{
 			LockWait: 2, ByUser: true, ByHost: true, Databases: "*", Limit: 250, TimeLimit: 86400, TextLimit: 120,
@@ -69,10 +73,11 @@ func (c *mysqlConfig) build(b *builder) {
 		}
 	}
 	const key = "data_source_name"
-	if !b.require(key, string(c.DSN), "user:password@(host:3306)/, or to ${MYSQLD_EXPORTER_DATA_SOURCE_NAME} if the agent has that variable") {
+	dsn := string(b.orVariable(key, c.DSN, "MYSQLD_EXPORTER_DATA_SOURCE_NAME"))
+	if !b.require(key, dsn, "user:password@(host:3306)/") {
 		return
 	}
-	parts := mysqlDSN.FindStringSubmatch(string(c.DSN))
+	parts := mysqlDSN.FindStringSubmatch(dsn)
 	if parts == nil {
 		b.fail(key, "is not a DSN with a user: write user:password@(host:3306)/")
 		return
@@ -94,19 +99,44 @@ func (c *mysqlConfig) build(b *builder) {
 		b.dials(key, address)
 	}
 	b.run.Instance = fmt.Sprintf("%s(%s)/%s", network, address, parts[5])
+	if c.DSN == "" {
+		b.run.Instance = "tcp(127.0.0.1:3306)/" // The Grafana Agent made it of the key alone.
+	}
 	mysqlParameters(b, key, parts[6])
 }
 
 func mysqlParameters(b *builder, key, query string) {
+	parameters := map[string]string{}
 	for parameter := range strings.SplitSeq(query, "&") {
-		switch name, value, _ := strings.Cut(parameter, "="); {
-		case name == "":
-		case name != "tls":
-			b.note(key, "has the parameter "+plainKey.FindString(name)+", which the exporter does not take")
-		case slices.Contains([]string{"true", "false", "1", "0", "skip-verify", "preferred"}, strings.ToLower(value)):
-			b.env("MYSQL_TLS", strings.ToLower(value))
-		default:
-			b.fail(key, "has an unknown tls: use true, false, skip-verify or preferred")
+		if name, value, found := strings.Cut(parameter, "="); found {
+			parameters[plainKey.FindString(name)] = strings.ToLower(value)
 		}
+	}
+	take := func(name, fallback string) string {
+		value := cmp.Or(parameters[name], fallback)
+		delete(parameters, name)
+		return cmp.Or(map[string]string{"1": "true", "0": "false"}[value], value)
+	}
+	tls := take("tls", "false")
+	if !slices.Contains([]string{"true", "false", "skip-verify", "preferred"}, tls) {
+		b.fail(key, "has an unknown tls: use true, false, skip-verify or preferred")
+	}
+	// With tls=true it stays among the rest: the exporter cannot both verify and fall back.
+	if tls != "true" && take("allowFallbackToPlaintext", "") == "true" && tls == "skip-verify" {
+		tls = "preferred"
+	}
+	if tls != "false" {
+		b.env("MYSQL_TLS", tls)
+	}
+	if take("allowNativePasswords", "") == "false" {
+		b.fail(key, "has allowNativePasswords=false, which the exporter cannot enforce: remove it")
+	}
+	for _, name := range []string{"allowCleartextPasswords", "allowOldPasswords"} {
+		if take(name, "") == "true" {
+			b.note(key, "has "+name+", which the exporter cannot take: if mysql_up is 0, give the account another authentication plugin")
+		}
+	}
+	if rest := slices.Sorted(maps.Keys(parameters)); len(rest) > 0 {
+		b.note(key, fmt.Sprintf("has parameters that have no effect (%.200s): remove them", strings.Join(rest, ", ")))
 	}
 }

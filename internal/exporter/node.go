@@ -10,8 +10,9 @@ var _ = register(Entry{
 	Name: "node_exporter", Job: "node_exporter", State: Tested, Instance: agentInstance,
 	Image: Image{"quay.io/prometheus/node-exporter", "v1.13.1"},
 	Docs: "As in the Grafana Agent, it sees the node's filesystems through the Integration's own `volumes` and `rootfs_path`, " +
-		"and the network series are those of its pod. Collectors and filters default to the Grafana Agent's, so newer collectors " +
-		"such as `watchdog` run only if enabled. With `allNodes` it runs as root without capabilities, but for `PERFMON` with the `perf` collector.",
+		"and the network series are those of its pod. Collectors and filters default to the Grafana Agent's, so `processes` runs, " +
+		"and newer collectors such as `watchdog` run only if enabled. With `allNodes` it runs as root without capabilities, but for `PERFMON` with the `perf` collector. " +
+		"`supervisord_url` defaults to the variable `SUPERVISORD_URL`.",
 	defaults: func() config { return &nodeConfig{NetstatFields: nodeNetstat} },
 })
 
@@ -25,10 +26,10 @@ const (
 
 var (
 	nodeCollectorsOn = strings.Fields(`arp bcache bonding btrfs conntrack cpu cpufreq diskstats dmi edac entropy fibrechannel filefd
-		filesystem hwmon infiniband ipvs loadavg mdadm meminfo netclass netdev netstat nfs nfsd nvme os powersupplyclass pressure rapl
-		schedstat selinux sockstat softnet stat tapestats textfile thermal_zone time timex udp_queues uname vmstat xfs zfs`)
+		filesystem hwmon infiniband ipvs loadavg mdadm meminfo netclass netdev netstat nfs nfsd nvme os powersupplyclass pressure
+		processes rapl schedstat selinux sockstat softnet stat tapestats textfile thermal_zone time timex udp_queues uname vmstat xfs zfs`)
 	nodeCollectorsOff = strings.Fields(`bcachefs buddyinfo cgroups cpu_vulnerabilities dmmultipath drbd drm ethtool interrupts kernel_hung ksmd lnstat
-		logind meminfo_numa mountstats network_route ntp nvmesubsystem pcidevice perf processes qdisc resctrl runit slabinfo softirqs
+		logind meminfo_numa mountstats network_route ntp nvmesubsystem pcidevice perf qdisc resctrl runit slabinfo softirqs
 		supervisord swap sysctl systemd tainted tcpstat watchdog wifi xfrm zoneinfo`)
 )
 
@@ -42,14 +43,14 @@ type nodeConfig struct {
 	RootfsPath                       file     `json:"rootfs_path" flag:"path.rootfs"`
 	UdevDataPath                     file     `json:"udev_data_path" flag:"path.udev.data"`
 	EnableBcachePriorityStats        bool     `json:"enable_bcache_priority_stats" flag:"collector.bcache.priorityStats"`
-	CPUBugsInclude                   string   `json:"cpu_bugs_include" flag:"collector.cpu.info.bugs-include"`
-	CPUFlagsInclude                  string   `json:"cpu_flags_include" flag:"collector.cpu.info.flags-include"`
+	CPUBugsInclude                   pattern  `json:"cpu_bugs_include" flag:"collector.cpu.info.bugs-include"`
+	CPUFlagsInclude                  pattern  `json:"cpu_flags_include" flag:"collector.cpu.info.flags-include"`
 	EnableCPUGuestSecondsMetric      bool     `json:"enable_cpu_guest_seconds_metric" flag:"collector.cpu.guest"`
 	EnableCPUInfoMetric              bool     `json:"enable_cpu_info_metric" flag:"collector.cpu.info"`
-	DiskstatsDeviceInclude           string   `json:"diskstats_device_include" flag:"collector.diskstats.device-include"`
-	EthtoolDeviceExclude             string   `json:"ethtool_device_exclude" flag:"collector.ethtool.device-exclude"`
-	EthtoolDeviceInclude             string   `json:"ethtool_device_include" flag:"collector.ethtool.device-include"`
-	EthtoolMetricsInclude            string   `json:"ethtool_metrics_include" flag:"collector.ethtool.metrics-include"`
+	DiskstatsDeviceInclude           pattern  `json:"diskstats_device_include" flag:"collector.diskstats.device-include"`
+	EthtoolDeviceExclude             pattern  `json:"ethtool_device_exclude" flag:"collector.ethtool.device-exclude"`
+	EthtoolDeviceInclude             pattern  `json:"ethtool_device_include" flag:"collector.ethtool.device-include"`
+	EthtoolMetricsInclude            pattern  `json:"ethtool_metrics_include" flag:"collector.ethtool.metrics-include"`
 	FilesystemMountTimeout           duration `json:"filesystem_mount_timeout" flag:"collector.filesystem.mount-timeout"`
 	NTPIPTTL                         int      `json:"ntp_ip_ttl" flag:"collector.ntp.ip-ttl"`
 	NTPLocalOffsetTolerance          duration `json:"ntp_local_offset_tolerance" flag:"collector.ntp.local-offset-tolerance"`
@@ -58,9 +59,9 @@ type nodeConfig struct {
 	NTPServer                        string   `json:"ntp_server" flag:"collector.ntp.server"`
 	NTPServerIsLocal                 bool     `json:"ntp_server_is_local" flag:"collector.ntp.server-is-local"`
 	NetclassIgnoreInvalidSpeedDevice bool     `json:"netclass_ignore_invalid_speed_device" flag:"collector.netclass.ignore-invalid-speed"`
-	NetclassIgnoredDevices           string   `json:"netclass_ignored_devices" flag:"collector.netclass.ignored-devices"`
+	NetclassIgnoredDevices           pattern  `json:"netclass_ignored_devices" flag:"collector.netclass.ignored-devices"`
 	NetdevAddressInfo                bool     `json:"netdev_address_info" flag:"collector.netdev.address-info"`
-	NetstatFields                    string   `json:"netstat_fields" flag:"collector.netstat.fields"`
+	NetstatFields                    pattern  `json:"netstat_fields" flag:"collector.netstat.fields"`
 	PerfCPUs                         string   `json:"perf_cpus" flag:"collector.perf.cpus"`
 	PerfTracepoint                   []string `json:"perf_tracepoint" flag:"collector.perf.tracepoint"`
 	PerfDisableHardwareProfilers     bool     `json:"perf_disable_hardware_profilers" flag:"collector.perf.disable-hardware-profilers"`
@@ -69,32 +70,32 @@ type nodeConfig struct {
 	PerfHardwareProfilers            []string `json:"perf_hardware_profilers" flag:"collector.perf.hardware-profilers"`
 	PerfSoftwareProfilers            []string `json:"perf_software_profilers" flag:"collector.perf.software-profilers"`
 	PerfCacheProfilers               []string `json:"perf_cache_profilers" flag:"collector.perf.cache-profilers"`
-	PowersupplyIgnoredSupplies       string   `json:"powersupply_ignored_supplies" flag:"collector.powersupply.ignored-supplies"`
+	PowersupplyIgnoredSupplies       pattern  `json:"powersupply_ignored_supplies" flag:"collector.powersupply.ignored-supplies"`
 	RunitServiceDir                  file     `json:"runit_service_dir" flag:"collector.runit.servicedir"`
 	SysctlInclude                    []string `json:"sysctl_include" flag:"collector.sysctl.include"`
 	SysctlIncludeInfo                []string `json:"sysctl_include_info" flag:"collector.sysctl.include-info"`
 	SystemdEnableRestartsMetrics     bool     `json:"systemd_enable_restarts_metrics" flag:"collector.systemd.enable-restarts-metrics"`
 	SystemdEnableStartTimeMetrics    bool     `json:"systemd_enable_start_time_metrics" flag:"collector.systemd.enable-start-time-metrics"`
 	SystemdEnableTaskMetrics         bool     `json:"systemd_enable_task_metrics" flag:"collector.systemd.enable-task-metrics"`
-	TapestatsIgnoredDevices          string   `json:"tapestats_ignored_devices" flag:"collector.tapestats.ignored-devices"`
+	TapestatsIgnoredDevices          pattern  `json:"tapestats_ignored_devices" flag:"collector.tapestats.ignored-devices"`
 	TextfileDirectory                file     `json:"textfile_directory" flag:"collector.textfile.directory"`
-	VmstatFields                     string   `json:"vmstat_fields" flag:"collector.vmstat.fields"`
+	VmstatFields                     pattern  `json:"vmstat_fields" flag:"collector.vmstat.fields"`
 
 	// Each of these filters is followed by its older name.
-	NetdevDeviceInclude          string `json:"netdev_device_include"`
-	NetdevDeviceWhitelist        string `json:"netdev_device_whitelist"`
-	NetdevDeviceExclude          string `json:"netdev_device_exclude"`
-	NetdevDeviceBlacklist        string `json:"netdev_device_blacklist"`
-	SystemdUnitInclude           string `json:"systemd_unit_include"`
-	SystemdUnitWhitelist         string `json:"systemd_unit_whitelist"`
-	SystemdUnitExclude           string `json:"systemd_unit_exclude"`
-	SystemdUnitBlacklist         string `json:"systemd_unit_blacklist"`
-	FilesystemMountPointsExclude string `json:"filesystem_mount_points_exclude"`
-	FilesystemIgnoredMountPoints string `json:"filesystem_ignored_mount_points"`
-	FilesystemFSTypesExclude     string `json:"filesystem_fs_types_exclude"`
-	FilesystemIgnoredFSTypes     string `json:"filesystem_ignored_fs_types"`
-	DiskstatsDeviceExclude       string `json:"diskstats_device_exclude"`
-	DiskstatsIgnoredDevices      string `json:"diskstats_ignored_devices"`
+	NetdevDeviceInclude          pattern `json:"netdev_device_include"`
+	NetdevDeviceWhitelist        pattern `json:"netdev_device_whitelist"`
+	NetdevDeviceExclude          pattern `json:"netdev_device_exclude"`
+	NetdevDeviceBlacklist        pattern `json:"netdev_device_blacklist"`
+	SystemdUnitInclude           pattern `json:"systemd_unit_include"`
+	SystemdUnitWhitelist         pattern `json:"systemd_unit_whitelist"`
+	SystemdUnitExclude           pattern `json:"systemd_unit_exclude"`
+	SystemdUnitBlacklist         pattern `json:"systemd_unit_blacklist"`
+	FilesystemMountPointsExclude pattern `json:"filesystem_mount_points_exclude"`
+	FilesystemIgnoredMountPoints pattern `json:"filesystem_ignored_mount_points"`
+	FilesystemFSTypesExclude     pattern `json:"filesystem_fs_types_exclude"`
+	FilesystemIgnoredFSTypes     pattern `json:"filesystem_ignored_fs_types"`
+	DiskstatsDeviceExclude       pattern `json:"diskstats_device_exclude"`
+	DiskstatsIgnoredDevices      pattern `json:"diskstats_ignored_devices"`
 }
 
 func (c *nodeConfig) build(b *builder) {
@@ -113,6 +114,9 @@ func (c *nodeConfig) build(b *builder) {
 	for _, name := range collectors {
 		b.toggle("collector."+name, true)
 	}
+	if c.SupervisordURL == "" && slices.Contains(collectors, "supervisord") {
+		b.inherit("SUPERVISORD_URL")
+	}
 	if len(c.IPVSLabels) > 0 {
 		b.flag("collector.ipvs.backend-labels", strings.Join(c.IPVSLabels, ","))
 	}
@@ -126,12 +130,12 @@ func (c *nodeConfig) build(b *builder) {
 }
 
 func (c *nodeConfig) filters(b *builder) {
-	renamed := func(flag, olderKey, value, older, fallback string) {
+	renamed := func(flag, olderKey string, value, older, fallback pattern) {
 		if value != "" && older != "" {
 			b.fail(olderKey, "is set under its newer name too: remove it")
 		}
 		if value = cmp.Or(value, older, fallback); value != "" {
-			b.flag("collector."+flag, value)
+			b.flag("collector."+flag, string(value))
 		}
 	}
 	renamed("netdev.device-include", "netdev_device_whitelist", c.NetdevDeviceInclude, c.NetdevDeviceWhitelist, "")

@@ -1,5 +1,10 @@
 package exporter
 
+import (
+	"fmt"
+	"text/template"
+)
+
 var _ = register(Entry{
 	Name: "process", Job: "process_exporter", State: Tested, Instance: agentInstance, goFlags: true,
 	Image: Image{"docker.io/ncabatoff/process-exporter", "0.8.7"},
@@ -10,10 +15,10 @@ var _ = register(Entry{
 
 type processConfig struct {
 	Names []struct {
-		Name    string   `json:"name,omitempty"`
-		Comm    []string `json:"comm,omitempty"`
-		Exe     []string `json:"exe,omitempty"`
-		Cmdline []string `json:"cmdline,omitempty"`
+		Name    string    `json:"name,omitempty"`
+		Comm    []string  `json:"comm,omitempty"`
+		Exe     []string  `json:"exe,omitempty"`
+		Cmdline []pattern `json:"cmdline,omitempty"`
 	} `json:"process_names"`
 	Procfs   file `json:"procfs_path" flag:"procfs"`
 	Children bool `json:"track_children" flag:"children"`
@@ -25,6 +30,15 @@ type processConfig struct {
 func (c *processConfig) build(b *builder) {
 	b.listen()
 	b.privilege("", "reads the node's processes")
+	for i, group := range c.Names {
+		at := fmt.Sprintf("process_names[%d]", i)
+		if len(group.Comm)+len(group.Exe)+len(group.Cmdline) == 0 {
+			b.fail(at, "matches nothing: set comm, exe or cmdline")
+		}
+		if _, err := template.New("name").Parse(group.Name); err != nil {
+			b.fail(at+".name", "is not a template: write it like {{.Comm}}")
+		}
+	}
 	if len(c.Names) > 0 {
 		b.flag("config.path", b.yamlFile("process.yaml", map[string]any{"process_names": c.Names}))
 	}

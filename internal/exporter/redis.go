@@ -1,6 +1,7 @@
 package exporter
 
 import (
+	"net/url"
 	"strings"
 	"time"
 )
@@ -20,7 +21,7 @@ var _ = register(Entry{
 
 type redisConfig struct {
 	ExporterMetrics bool     `json:"include_exporter_metrics"`
-	Address         secret   `json:"redis_addr" env:"REDIS_ADDR"`
+	Address         secret   `json:"redis_addr"`
 	User            string   `json:"redis_user" flag:"redis.user"`
 	Password        secret   `json:"redis_password" env:"REDIS_PASSWORD"`
 	PasswordFile    file     `json:"redis_password_file"`
@@ -80,20 +81,33 @@ func (c *redisConfig) build(b *builder) {
 }
 
 func (c *redisConfig) server(b *builder) {
+	const key, variable = "redis_addr", "REDIS_ADDR"
 	address := string(c.Address)
-	b.run.Instance = address
 	if socket, is := strings.CutPrefix(address, "unix://"); is && !strings.Contains(socket, "@") {
-		b.reads("redis_addr", socket)
+		b.run.Instance = address
+		b.secretEnv(variable, c.Address)
+		b.reads(key, socket)
 		return
 	}
 	scheme := ""
 	if !strings.Contains(address, "://") {
 		scheme = "redis://"
 	}
-	if server := b.dialsURL("redis_addr", scheme+address, "redis", "rediss", "valkey", "valkeys", "tcp"); server != nil {
-		server.User, server.RawQuery, server.Fragment = nil, "", ""
-		b.run.Instance = strings.TrimPrefix(server.String(), scheme)
+	server := b.dialsURL(key, scheme+address, "redis", "rediss", "valkey", "valkeys", "tcp")
+	if server == nil {
+		return
 	}
+	if server.Scheme == "tcp" && address != "tcp://"+server.Host {
+		b.fail(key, "has more than a host and port after tcp://, which the exporter would show in a label: begin it with redis://")
+	}
+	// The exporter logs its address, and masks only a password that follows a scheme and a colon.
+	// A lone user is a password too.
+	if _, has := server.User.Password(); !has && server.User != nil {
+		server.User = url.UserPassword("", server.User.Username())
+	}
+	b.secretEnv(variable, secret(server.String()))
+	server.User, server.RawQuery, server.Fragment = nil, "", ""
+	b.run.Instance = strings.TrimPrefix(server.String(), scheme)
 }
 
 func (c *redisConfig) passwordFromFile(b *builder) {

@@ -12,12 +12,6 @@ var _ = register(Entry{
 	Alternative: "run windows_exporter as a DaemonSet on the Windows nodes, and scrape it with a PodMonitor",
 })
 
-var _ = register(Entry{
-	Name: "github", State: Refused,
-	Reason:      "its exporter cannot be made to listen on loopback alone, and would show private repositories' metrics to every pod",
-	Alternative: "name docker.io/githubexporter/github-exporter in spec.exporter, with port 9171 and the variables REPOS, ORGS, USERS and GITHUB_TOKEN, and close that port with a NetworkPolicy",
-})
-
 var (
 	_ = register(withoutImage("dnsmasq", "github.com/google/dnsmasq_exporter"))
 	_ = register(withoutImage("snowflake", "github.com/grafana/snowflake-prometheus-exporter"))

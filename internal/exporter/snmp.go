@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -72,6 +73,8 @@ type snmpWalk struct {
 // snmpNumberKey matches a key of enum_values. JSON made it text, and the exporter wants a number.
 var snmpNumberKey = regexp.MustCompile(`(?m)^( {8,})"(-?\d+)":`)
 
+var snmpPatternKey = regexp.MustCompile(`^regex$`)
+
 func (c *snmpConfig) build(b *builder) {
 	b.listen()
 	b.run.Instance, b.run.Targets = "snmp", nil
@@ -100,6 +103,9 @@ func (c *snmpConfig) build(b *builder) {
 		}
 		b.flag("config.file", cmp.Or(string(c.ConfigFile), "/etc/snmp_exporter/snmp.yml"))
 		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Inline.Modules)) {
+		b.patternsIn("snmp_config.modules["+plainKey.FindString(name)+"].metrics", c.Inline.Modules[name].Metrics, snmpPatternKey)
 	}
 	const name = "snmp.yaml"
 	b.flag("config.file", b.yamlFile(name, c.Inline))

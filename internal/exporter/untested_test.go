@@ -175,7 +175,7 @@ func TestUntestedEntriesRefuseBadConfigs(t *testing.T) {
 func TestRefusedNamesSayWhatToUse(t *testing.T) {
 	for name, instead := range map[string]string{
 		"app_agent_receiver": "faro.receiver", "windows": "PodMonitor",
-		"github": "spec.exporter", "dnsmasq": "spec.exporter", "snowflake": "spec.exporter", "vsphere": "spec.exporter",
+		"dnsmasq": "spec.exporter", "snowflake": "spec.exporter", "vsphere": "spec.exporter",
 	} {
 		_, errs := Parse(name, nil, Options{})
 		require.Len(t, errs, 1)

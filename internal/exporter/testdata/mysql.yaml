@@ -6,3 +6,12 @@
   heartbeat_utc: true, mysql_user_privileges: true}
 ---
 {data_source_name: "u:hunter2@unix(/none.sock)/", set_collectors: [heartbeat]}
+---
+data_source_name: "u@/"
+enable_collectors: [auto_increment.columns, binlog_size, engine_innodb_status, engine_tokudb_status, heartbeat, info_schema.clientstats,
+  info_schema.innodb_metrics, info_schema.innodb_tablespaces, info_schema.processlist, info_schema.replica_host,
+  info_schema.rocksdb_perf_context, info_schema.schemastats, info_schema.tables, info_schema.tablestats, info_schema.userstats, mysql.user,
+  perf_schema.eventsstatements, perf_schema.eventsstatementssum, perf_schema.eventswaits, perf_schema.file_events,
+  perf_schema.file_instances, perf_schema.indexiowaits, perf_schema.memory_events, perf_schema.replication_applier_status_by_worker,
+  perf_schema.replication_group_member_stats, perf_schema.replication_group_members, perf_schema.tableiowaits, perf_schema.tablelocks,
+  slave_hosts, sys.user_summary]

@@ -1,5 +1,5 @@
 include_exporter_metrics: true
-enable_collectors: [processes]
+enable_collectors: [buddyinfo]
 disable_collectors: [arp]
 ipvs_backend_labels: [proto]
 supervisord_url: http://u:hunter2@localhost:9001/RPC2
@@ -63,3 +63,7 @@ ethtool_device_include: x
 ---
 netdev_device_whitelist: x
 set_collectors: [cpu]
+---
+enable_collectors: [bcachefs, buddyinfo, cgroups, cpu_vulnerabilities, dmmultipath, drbd, drm, ethtool, interrupts, kernel_hung, ksmd,
+  lnstat, logind, meminfo_numa, mountstats, network_route, ntp, nvmesubsystem, pcidevice, perf, qdisc, resctrl, runit, slabinfo, softirqs,
+  supervisord, swap, sysctl, systemd, tainted, tcpstat, watchdog, wifi, xfrm, zoneinfo]
