@@ -122,20 +122,17 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Re
 
 // check returns why a call does not pass, or nil.
 func (s *service) check(method, path string) *failure {
-	needs := ""
 	for _, endpoints := range s.endpoints {
-		if endpoints.Match(method, path) {
-			if s.Allow.Passes(endpoints) {
-				return nil
-			}
-			needs = endpoints.Needs
+		if !endpoints.Match(method, path) {
+			continue
 		}
-	}
-	if needs != "" {
-		return failed(http.StatusForbidden, gatewayplan.LinkPolicy, "%.20s %.200q passes only where the cluster allows %q", method, path, needs)
+		if s.Allow.Passes(endpoints) {
+			return nil
+		}
+		return failed(http.StatusForbidden, gatewayplan.LinkPolicy, "%.20s %.200q passes only where the cluster allows %q", method, path, endpoints.Needs)
 	}
 	return failed(http.StatusForbidden, gatewayplan.LinkPolicy,
-		"%.20s %.200q is not a known call of kind %s: if it only reads, add it to the service's readPaths or queryPaths", method, path, s.Kind)
+		"%.20s %.200q is not among the calls of kind %s: if every caller may make it, add it to the service's readPaths or queryPaths", method, path, s.Kind)
 }
 
 func (c *cluster) serviceNames() string {

@@ -44,13 +44,18 @@ func TestAllowLists(t *testing.T) {
 			"POST /api/v1/write": "write", "PUT /api/v1/admin/tsdb/delete_series": "admin", "POST /-/quit": "admin", "GET /debug/pprof/heap": "admin",
 			"GET /api/v1/admin/tsdb/delete_series": "never", "DELETE /api/v1/series": "never", "GET /api/v1/label/a/b/values": "never",
 			"GET /api/v1/query/": "never", "GET /API/v1/query": "never", "get /api/v1/query": "never", "GET /": "never",
+			"GET /api/v1/status/config": "never", "GET /api/v1/scrape_pools/config": "never",
 		},
 		gatewayplan.Alertmanager: {
 			"GET /api/v2/alerts/groups": "", "GET /api/v2/silence/1": "", "POST /api/v2/silences": "silences", "DELETE /api/v2/silence/1": "silences",
 			"POST /api/v2/alerts": "write", "POST /-/reload": "admin", "POST /api/v1/query": "never",
 		},
-		gatewayplan.Grafana: {"GET /api/health": "", "POST /api/ds/query": "write", "GET /api/admin/settings": "never"},
-		gatewayplan.Other:   {"GET /own/a/b": "", "POST /ask": "", "POST /own/a": "write", "GET /owner": "never", "PUT /else": "never"},
+		gatewayplan.Grafana: {
+			"GET /api/health": "", "GET /api/dashboards/uid/a": "", "GET /api/annotations/1": "", "POST /api/ds/query": "write", "DELETE /api/folders/a": "write",
+			"GET /api/admin/settings": "never", "GET /api/dashboards/uid/a/public-dashboards": "never", "GET /api/folders/a/permissions": "never",
+			"DELETE /api/dashboards/uid/a/public-dashboards/b": "never",
+		},
+		gatewayplan.Other: {"GET /own/a/b": "", "POST /ask": "", "POST /own/a": "write", "GET /owner": "never", "PUT /else": "never"},
 	} {
 		for on, allow := range switches {
 			spec := gatewayplan.Service{Kind: kind, Allow: allow}
@@ -70,6 +75,23 @@ func TestAllowLists(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{"get"}, gatewayplan.Service{Kind: gatewayplan.Alertmanager}.Verbs())
+}
+
+func TestAServicesOwnPathsOpenNothingThatNeedsASwitch(t *testing.T) {
+	t.Parallel()
+	for kind, calls := range map[gatewayplan.Kind][]string{
+		gatewayplan.Prometheus:   {"POST /api/v1/admin/tsdb/delete_series", "POST /api/v1/write", "POST /-/quit", "GET /debug/pprof/", "GET /debug/pprof/heap"},
+		gatewayplan.Alertmanager: {"POST /api/v2/silences", "POST /api/v2/alerts"},
+		gatewayplan.Grafana:      {"POST /api/dashboards/db"},
+	} {
+		spec := gatewayplan.Service{Kind: kind, QueryPaths: []string{"/*"}}
+		s := &service{Service: spec, endpoints: spec.Endpoints()}
+		assert.Nil(t, s.check(http.MethodGet, "/api/v1/status/config"))
+		for _, call := range calls {
+			method, path, _ := strings.Cut(call, " ")
+			assert.NotNil(t, s.check(method, path), "%s %s", kind, call)
+		}
+	}
 }
 
 var ambiguousSegments = []string{

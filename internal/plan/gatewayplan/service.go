@@ -44,7 +44,7 @@ type Service struct {
 	PathPrefix string `json:"pathPrefix,omitempty"`
 	// ReadPaths pass GET and HEAD, beside those of the Kind. A * is any one segment, and at the end all that is below.
 	ReadPaths []string `json:"readPaths,omitempty"`
-	// QueryPaths are ReadPaths that pass POST too.
+	// QueryPaths are ReadPaths that pass POST too. Neither opens a call for which the Kind needs a switch.
 	QueryPaths []string `json:"queryPaths,omitempty"`
 	Allow      Allow    `json:"allow,omitzero"`
 }
