@@ -55,7 +55,7 @@ func startRemoteCluster(t *testing.T) *remoteCluster {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.env.Stop()) })
 	r.file("kubeconfig", string(r.env.KubeConfig))
-	r.tunnel = &tunnel{target: r.env.ControlPlane.GetAPIServer().SecureServing.HostPort()}
+	r.tunnel = &tunnel{target: r.env.ControlPlane.GetAPIServer().HostPort()}
 	r.tunnel.restore()
 	r.tunnel.url = serve(t, r.tunnel.connect).URL
 	t.Cleanup(r.tunnel.cut)

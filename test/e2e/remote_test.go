@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -39,7 +40,7 @@ type visit struct {
 }
 
 func (v *visit) url(host, service string) string {
-	return fmt.Sprintf("http://me:%s@%s:8080/clusters/%s/%s/%s", v.token, host, v.object.Namespace, v.object.Name, service)
+	return fmt.Sprintf("http://me:%s@%s/clusters/%s/%s/%s", v.token, net.JoinHostPort(host, "8080"), v.object.Namespace, v.object.Name, service)
 }
 
 func (v *visit) gateway() string {

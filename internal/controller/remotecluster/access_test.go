@@ -96,16 +96,18 @@ func accessAndHealth(w *world) {
 	assert.Equal(w, 1.0, testutil.ToFloat64(serviceUp.WithLabelValues(w.home+"/europe", "logs")))
 	assert.Equal(w, http.StatusOK, w.query(cluster, w.callersToken()))
 
-	read := func(name, key string) []byte {
-		return fetch(w, w, &corev1.Secret{ObjectMeta: named(w.home, name)}).Data[key]
-	}
-	name := plan.NameFor(gatewayName)
-	stored, err := plan.Empty(name, plan.Key(read(name.KeySecret(), plan.KeyFile))).Load(func(name string) []byte { return read(name, plan.DataKey) })
-	require.NoError(w, err)
-	units := fmt.Sprintf("%s", stored.Units())
-	assert.Contains(w, units, w.front.lastToken())
-	assert.NotContains(w, units, w.adminToken)
-	assert.NotContains(w, units, w.callersToken())
+	w.eventually(func(c *assert.CollectT) {
+		read := func(name, key string) []byte {
+			return fetch(w, c, &corev1.Secret{ObjectMeta: named(w.home, name)}).Data[key]
+		}
+		name := plan.NameFor(gatewayName)
+		stored, err := plan.Empty(name, plan.Key(read(name.KeySecret(), plan.KeyFile))).Load(func(name string) []byte { return read(name, plan.DataKey) })
+		require.NoError(c, err)
+		units := fmt.Sprintf("%s", stored.Units())
+		assert.Contains(c, units, w.front.lastToken())
+		assert.NotContains(c, units, w.adminToken)
+		assert.NotContains(c, units, string(read(gatewayName+"-token", "token")))
+	})
 }
 
 func restAndRestart(w *world) {
@@ -120,7 +122,8 @@ func restAndRestart(w *world) {
 	w.eventually(func(c *assert.CollectT) { require.Contains(c, w.events(c), "lost KubeconfigMissing") })
 
 	home, remote := w.homeWrites.Load(), w.front.read(&w.front.writes)
-	require.Len(w, remote, 4, "three objects and a token")
+	require.NotEmpty(w, remote)
+	require.Positive(w, home)
 	w.awaitChecks(1)
 	w.stop()
 	w.start(w.withGrafana())

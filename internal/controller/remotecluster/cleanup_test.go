@@ -2,11 +2,13 @@ package remotecluster
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/gleaner/v1alpha1"
 )
@@ -63,7 +65,7 @@ func moves(w *world) {
 	shrinking.Spec.Services[1].Namespace = v1alpha1.Label(second)
 	shrinking = w.connect(shrinking)
 	require.Len(w, shrinking.Status.Objects, 5)
-	left := objectsOf(shrinking)[3:]
+	left := slices.DeleteFunc(objectsOf(shrinking), func(object client.Object) bool { return object.GetNamespace() != second })
 	defer w.steadily(shrinking)()
 	w.edit(shrinking, func() { shrinking.Spec.Services = shrinking.Spec.Services[:1] })
 

@@ -15,7 +15,8 @@ import (
 )
 
 func dataSources(w *world) {
-	w.start(w.withGrafana(), "-remote-grafana-labels=grafana_datasource=1")
+	// The operator has no rights in namespace default, which must hold nothing up.
+	w.start(w.withGrafana(), "-remote-grafana-labels=grafana_datasource=1", "-remote-namespaces=default,"+w.home)
 	costly := func(name string) *v1alpha1.RemoteCluster {
 		cluster := w.cluster(name)
 		cluster.Spec.DisplayName = "$HOME: $__file{/etc/passwd}"
@@ -42,8 +43,9 @@ func dataSources(w *world) {
 	w.stop()
 	w.front.fail()
 	first = fetch(w, w, first)
+	whole := client.MergeFrom(first.DeepCopy())
 	first.Status = v1alpha1.RemoteClusterStatus{Objects: first.Status.Objects}
-	require.NoError(w, w.api.Status().Update(w.Context(), first))
+	require.NoError(w, w.api.Status().Patch(w.Context(), first, whole))
 	version := fetch(w, w, w.configMap()).ResourceVersion
 	w.start(w.withGrafana())
 	w.await(first, v1alpha1.ConditionProvisioned, "Provisioned", "")

@@ -83,7 +83,7 @@ func (s *seeds) syncNamespace(ctx context.Context, namespace string, refusals ma
 	}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		if err := s.keep(ctx, found[name], byName["seed-"+name]); err != nil {
-			errs = append(errs, fmt.Errorf("Seed %s/%s: %w", namespace, name, s.report(ctx, found[name], err, refusals)))
+			errs = append(errs, fmt.Errorf("the Seed %s/%s: %w", namespace, name, s.report(ctx, found[name], err, refusals)))
 		}
 	}
 	return errors.Join(errs...)

@@ -105,13 +105,11 @@ func (p *pass) report(ctx context.Context, connection, health error) error {
 	} else if provisioned, known := p.grafana.outcomeOf(p.cluster); known {
 		kube.SetConditions(&status.Conditions, p.cluster.Generation, provisioned)
 	}
-	if err := p.saveStatus(ctx); err != nil {
-		return err
-	}
+	// The Event comes first: saying it twice adds nothing, but an interrupted pass would lose it.
 	if connected.Status == metav1.ConditionFalse && (before == nil || before.Reason != connected.Reason) {
 		p.warn(ctx, connected.Reason, connected.Message)
 	}
-	return nil
+	return p.saveStatus(ctx)
 }
 
 func (p *pass) saveStatus(ctx context.Context) error {

@@ -13,9 +13,9 @@ import (
 )
 
 func TestOnlyNewsReplacesARecordedResult(t *testing.T) {
-	result := func(minute int64, latency time.Duration, version string) []v1alpha1.ServiceStatus {
+	result := func(minute, milliseconds int64, version string) []v1alpha1.ServiceStatus {
 		return []v1alpha1.ServiceStatus{{
-			Name: "a", Healthy: true, Version: version, Latency: &metav1.Duration{Duration: latency * time.Millisecond}, ObservedAt: metav1.Unix(60*minute, 0),
+			Name: "a", Healthy: true, Version: version, Latency: &metav1.Duration{Duration: time.Duration(milliseconds) * time.Millisecond}, ObservedAt: metav1.Unix(60*minute, 0),
 		}}
 	}
 	recorded := result(0, 30, "1")

@@ -87,7 +87,7 @@ func TestController(t *testing.T) {
 		"the schema": theSchema, "access and health": accessAndHealth, "rest and restart": restAndRestart, "renewal": renewal,
 		"drift": drift, "bad kubeconfigs": badKubeconfigs, "failed links": failedLinks, "dead clusters": deadClusters,
 		"deletion": deletion, "deletion when cut off": deletionWhenCutOff, "moves": moves, "neighbours": neighbours,
-		"callers and TLS": callersAndTLS, "data sources": dataSources, "seeds": seedsOfBothGroups,
+		"callers and TLS": callersAndTLS, "data sources": dataSources, "seeds": seedsOfBothGroups, "a growing plan": aGrowingPlan,
 	} {
 		running.Go(func() { t.Run(name, func(t *testing.T) { scenario(s.newWorld(t)) }) })
 	}
