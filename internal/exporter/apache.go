@@ -3,6 +3,7 @@ package exporter
 var _ = register(Entry{
 	Name: "apache_http", Job: "apache_http", State: Tested, Instance: "the host of `scrape_uri`", jobYields: true,
 	Image:    Image{"docker.io/lusotycoon/apache-exporter", "v0.12.0"},
+	Docs:     "When a request fails, the exporter logs the query of `scrape_uri`, though not its password.",
 	defaults: func() config { return &apacheConfig{URI: "http://localhost/server-status?auto"} },
 })
 

@@ -45,7 +45,7 @@ func (c *blackboxConfig) build(b *builder) {
 		}
 	case c.Config != nil:
 		for _, name := range slices.Sorted(maps.Keys(c.Config.Modules)) {
-			b.patternsIn("blackbox_config.modules["+plainKey.FindString(name)+"]", c.Config.Modules[name], blackboxPatternKey)
+			b.patternsIn("blackbox_config.modules["+plainKey.FindString(name)+"]", "", c.Config.Modules[name], blackboxPatternKey)
 		}
 		b.flag("config.file", b.yamlFile("blackbox.yaml", c.Config))
 	default:

@@ -175,7 +175,10 @@ func hasStrayAt(text string) bool {
 	return end >= 0 && strings.Contains(rest[end:], "@")
 }
 
-var schemePorts = map[string]string{"http": "80", "https": "443", "redis": "6379", "rediss": "6379", "valkey": "6379", "valkeys": "6379"}
+var schemePorts = map[string]string{
+	"http": "80", "https": "443", "redis": "6379", "rediss": "6379", "valkey": "6379", "valkeys": "6379",
+	"mongodb": "27017", "mongodb+srv": "27017",
+}
 
 // withPort adds a default port to an address that has none.
 func withPort(address, port string) string {

@@ -27,30 +27,22 @@ func (b *builder) compiles(key, expression string) {
 }
 
 // patternsIn checks the regular expressions in a value that has no struct: the text under some keys.
-func (b *builder) patternsIn(at string, value any, patternKey *regexp.Regexp) {
-	const maxDepth = 8 // No exporter has one further down, and paths grow with depth.
-	var walk func(at, key string, value any, depth int)
-	walk = func(at, key string, value any, depth int) {
-		if depth > maxDepth {
-			return
+func (b *builder) patternsIn(at, key string, value any, patternKey *regexp.Regexp) {
+	switch value := value.(type) {
+	case string:
+		if patternKey.MatchString(key) {
+			b.compiles(at, value)
 		}
-		switch value := value.(type) {
-		case string:
-			if patternKey.MatchString(key) {
-				b.compiles(at, value)
-			}
-		case []any:
-			for i, item := range value {
-				walk(fmt.Sprintf("%s[%d]", at, i), key, item, depth+1)
-			}
-		case map[string]any:
-			for _, name := range slices.Sorted(maps.Keys(value)) {
-				shown := plainKey.FindString(name)
-				walk(join(at, shown), shown, value[name], depth+1)
-			}
+	case []any:
+		for i, item := range value {
+			b.patternsIn(fmt.Sprintf("%s[%d]", at, i), key, item, patternKey)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			shown := plainKey.FindString(name)
+			b.patternsIn(join(at, shown), shown, value[name], patternKey)
 		}
 	}
-	walk(at, "", value, 0)
 }
 
 // sentOnward is the privilege of an exporter that follows redirects, or whose protocol has the like.

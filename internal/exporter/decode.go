@@ -33,6 +33,9 @@ func (d duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil
 // maxConfig leaves room in a Secret for the files that are made of a config.
 const maxConfig = 512 << 10
 
+// maxDepth bounds a value that has no struct. Written as YAML, it grows with the square of its depth.
+const maxDepth = 16
+
 // key is a field of a config struct. An embedded struct's fields count as its parent's. The tags:
 //
 //	json:"name"        the key
@@ -170,7 +173,7 @@ func (d decoder) value(at string, from any, into reflect.Value) {
 	case reflect.Map:
 		d.mapping(at, from, into)
 	case reflect.Interface:
-		into.Set(reflect.ValueOf(d.untyped(at, from)))
+		into.Set(reflect.ValueOf(d.untyped(at, from, 0)))
 	default:
 		d.scalar(at, from, into)
 	}
@@ -213,20 +216,24 @@ func namesOfSet(fields map[string]any) []string {
 var credentialKey = regexp.MustCompile(`(?i)pass|secret|token|credentials|key$|auth|community|headers|body$|send|url`)
 
 // untyped expands the text in a value that has no struct. All of it goes by the path of its key.
-func (d decoder) untyped(at string, from any) any {
+func (d decoder) untyped(at string, from any, depth int) any {
+	if depth > maxDepth {
+		d.fail(at, "is nested over %d levels deep: no exporter takes that, so correct it", maxDepth)
+		return nil
+	}
 	switch from := from.(type) {
 	case string:
 		return d.expand(at, from)
 	case []any:
 		from = withoutNulls(from)
 		for i := range from {
-			from[i] = d.untyped(at, from[i])
+			from[i] = d.untyped(at, from[i], depth+1)
 		}
 		return from
 	case map[string]any:
 		for _, name := range namesOfSet(from) {
 			d.run.Credentials = d.run.Credentials || credentialKey.MatchString(name)
-			from[name] = d.untyped(at, from[name])
+			from[name] = d.untyped(at, from[name], depth+1)
 		}
 	}
 	return from

@@ -17,12 +17,12 @@ const pageIntroduction = `# Exporters
 
 These are the values of an [Integration](integrations.md)'s ~spec.name~. Each takes the keys that it took in
 the Grafana Agent, with the same defaults, and also ~instance~, ~extra_labels~ and ~autoscrape~. An unknown
-key is an error. A key marked secret never reaches a pod spec, a command line or a label.
+key is an error. The credentials in a key marked secret never reach a pod spec, a command line or a label.
 
 Where an entry names a variable, it is one that a patch gives the agent's ~grafana-agent~ container, in ~env~ or
 ~envFrom~. A tenant's Integration sees none.
 
-An exporter's ~*_build_info~ describes the exporter, and a newer version may have more series than the Grafana
+An exporter's ~*_build_info~ describes the exporter, and a newer version may have other series than the Grafana
 Agent's fork had. Its own ~go_*~ and ~process_*~ series are dropped, as the Grafana Agent had none.
 
 This page is generated from the catalogue: ~go test ./internal/exporter -run TestDocs -update~.

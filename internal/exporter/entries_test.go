@@ -67,6 +67,7 @@ func TestPasswordsGoWhereNoExporterLogsThem(t *testing.T) {
 		{"postgres", `{instance: a, data_source_names: ["postgres://u:hunter2,1@a", "postgres://u@b?password=hunter2", "postgres://u@c"]}`,
 			variables{dsn: "postgres://u:hunter2%2C1@a,postgres://u:hunter2@b,postgres://u@c", password: ""}},
 		{"redis", `redis_addr: "u:hunter2@cache:1"`, variables{address: "redis://u:hunter2@cache:1"}},
+		{"redis", `redis_addr: "redis://cache?password=hunter2"`, variables{address: "redis://cache"}},
 		{"redis", `redis_addr: "rediss://hunter2@cache:1/2"`, variables{address: "rediss://:hunter2@cache:1/2"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -99,6 +100,9 @@ func TestWhatAnExporterWouldCrashOnOrLogIsRefused(t *testing.T) {
 		{"postgres", `{instance: a, data_source_names: ["host=a password='hunter2 x=y"]}`, "data_source_names[0]: is neither"},
 		{"github", `api_url: "https://u:hunter2@git"`, "api_url: has a user"},
 		{"mysql", `data_source_name: "u:hunter2@(db)/?allowNativePasswords=false"`, "data_source_name: has allowNativePasswords"},
+		{"snmp", `snmp_config: {modules: {a: {metrics: ` + strings.Repeat("{a: ", 3000) + strings.Repeat("}", 3003), "snmp_config.modules[a].metrics: is nested"},
+		{"snmp", `{snmp_targets: [{address: a}], snmp_config: {auths: {public_v2: {}}, modules: {if_mib: {metrics: [{regex_extracts: {b: [{regex: "("}]}}]}}}}`,
+			"snmp_config.modules[if_mib].metrics[0].regex_extracts.b[0].regex: is not a regular expression"},
 		{"memcached", `timeout: 5`, "timeout: must be a duration"},
 	} {
 		t.Run(c[0], func(t *testing.T) {

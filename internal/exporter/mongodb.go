@@ -31,9 +31,6 @@ func (c *mongodbConfig) build(b *builder) {
 		return
 	}
 	b.run.Instance = server.Host
-	if server.Port() == "" {
-		b.reach.Addresses[0].Value += ":27017"
-	}
 	if !harmlessToMongoDB(server.RawQuery) {
 		b.privilege(key, "has an option that may name a file, an identity or another server")
 	}

@@ -77,7 +77,7 @@ metrics:
     values: [committable]
   - metric_name: mssql_memory_utilization_percentage
     type: gauge
-    help: The percentage of committed memory that is resident.
+    help: The working set's share of committed memory, in percent.
     query_ref: process
     values: [resident_percent]
   - metric_name: mssql_page_fault_count_total

@@ -12,7 +12,10 @@ var _ = register(Entry{
 	Docs: "As in the Grafana Agent, it sees the node's filesystems through the Integration's own `volumes` and `rootfs_path`, " +
 		"and the network series are those of its pod. Collectors and filters default to the Grafana Agent's, so `processes` runs, " +
 		"and newer collectors such as `watchdog` run only if enabled. With `allNodes` it runs as root without capabilities, but for `PERFMON` with the `perf` collector. " +
-		"`supervisord_url` defaults to the variable `SUPERVISORD_URL`.",
+		"`supervisord_url` defaults to the variable `SUPERVISORD_URL`.\n\n" +
+		"This version reads a fixed list of the fields of `/proc/meminfo`, so it lacks a few series that the Grafana Agent had, such as " +
+		"`node_memory_Hugetlb_bytes` and `node_memory_KReclaimable_bytes`. `node_disk_info` has gained the label `rotational`, and " +
+		"`promhttp_metric_handler_errors_total` needs `include_exporter_metrics`.",
 	defaults: func() config { return &nodeConfig{NetstatFields: nodeNetstat} },
 })
 

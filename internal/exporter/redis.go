@@ -105,8 +105,12 @@ func (c *redisConfig) server(b *builder) {
 	if _, has := server.User.Password(); !has && server.User != nil {
 		server.User = url.UserPassword("", server.User.Username())
 	}
+	if server.RawQuery != "" || server.Fragment != "" {
+		b.note(key, "has a query or fragment, which has no effect, as in the Grafana Agent")
+		server.RawQuery, server.Fragment = "", ""
+	}
 	b.secretEnv(variable, secret(server.String()))
-	server.User, server.RawQuery, server.Fragment = nil, "", ""
+	server.User = nil
 	b.run.Instance = strings.TrimPrefix(server.String(), scheme)
 }
 

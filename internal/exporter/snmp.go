@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -105,7 +104,7 @@ func (c *snmpConfig) build(b *builder) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Inline.Modules)) {
-		b.patternsIn("snmp_config.modules["+plainKey.FindString(name)+"].metrics", c.Inline.Modules[name].Metrics, snmpPatternKey)
+		b.patternsIn("snmp_config.modules["+plainKey.FindString(name)+"].metrics", "", c.Inline.Modules[name].Metrics, snmpPatternKey)
 	}
 	const name = "snmp.yaml"
 	b.flag("config.file", b.yamlFile(name, c.Inline))
@@ -118,9 +117,7 @@ func (t snmpTarget) build(b *builder, at string) {
 	if strings.ContainsAny(host, "@/") {
 		b.fail(at+".address", "has a user or a path: write host:port, after tcp:// if need be")
 	}
-	if _, _, err := net.SplitHostPort(host); err != nil {
-		host = net.JoinHostPort(host, "161")
-	}
+	host = withPort(host, "161")
 	b.dials(at+".address", host)
 	if _, err := netip.ParseAddrPort(host); err != nil && !strings.HasPrefix(t.Address, "tcp://") {
 		b.privilege(at+".address", "sends UDP to a name, which may stand for any address")

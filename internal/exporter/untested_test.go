@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 )
 
 // sample returns one of the documents of an entry's file in testdata.
@@ -22,9 +21,7 @@ func sample(t *testing.T, name string, index int) string {
 
 func parseSample(t *testing.T, name, config string) (*Integration, []error) {
 	t.Helper()
-	raw, err := yaml.YAMLToJSON([]byte(config))
-	require.NoError(t, err)
-	return Parse(name, raw, Options{})
+	return Parse(name, toJSON(t, config), Options{})
 }
 
 func runOfSample(t *testing.T, name, config string) Run {
