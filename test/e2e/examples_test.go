@@ -138,6 +138,7 @@ func TestEveryExampleIsValid(t *testing.T) {
 	require.NotEmpty(t, additions)
 	for _, path := range append(additions, "examples/quickstart") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
 			run(t, "kubectl", "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", path)
 			run(t, filepath.Join("dist", runtime.GOARCH, "gleaner"), "check", "-f", path)
 		})
