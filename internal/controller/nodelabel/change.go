@@ -24,9 +24,10 @@ func changeFor(current map[string]string, v verdict, allow allowList) change {
 
 	var owned []string
 	for _, key := range ownedKeys(current) {
+		// A key that has left the allow-list is given up, and stays.
 		if value, given := v.labels[key]; given && value == current[key] {
 			owned = append(owned, key)
-		} else {
+		} else if allow.allows(key) {
 			delete(next, key)
 		}
 	}

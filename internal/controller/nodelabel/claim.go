@@ -35,6 +35,7 @@ type claim struct {
 
 	verdict verdict
 	write   writeState
+	streak  streak
 	// logged and told are the last messages that went to the log and into an Event.
 	logged, told string
 }

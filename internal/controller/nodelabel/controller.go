@@ -141,8 +141,11 @@ func (l *labeller) pass(ctx context.Context) time.Time {
 	}
 	next := l.directory.nextRefresh(claims)
 	for _, c := range claims {
-		if c.verdict.state == stateWriteFailed {
+		switch c.verdict.state {
+		case stateWriteFailed:
 			next = earlier(next, c.write.retryAt)
+		case stateContested:
+			next = earlier(next, c.streak.nextAt)
 		}
 	}
 	return next

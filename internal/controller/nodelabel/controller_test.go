@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	rbacv1 "k8s.io/api/rbac/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,23 +30,18 @@ func TestOnAnAPIServer(t *testing.T) {
 	server := testenv.Start(t)
 	admin, err := client.New(server.Config, client.Options{})
 	require.NoError(t, err)
-	meta := metav1.ObjectMeta{Name: "operator"}
-	require.NoError(t, admin.Create(t.Context(), &rbacv1.ClusterRole{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"list", "watch", "patch"}},
-		{APIGroups: []string{""}, Resources: []string{"events"}, Verbs: []string{"create", "patch"}},
-	}}))
-	require.NoError(t, admin.Create(t.Context(), &rbacv1.ClusterRoleBinding{
-		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: meta.Name},
-		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: "default", Name: meta.Name}},
-	}))
+	account := grantTheChartsRights(t, server, admin)
 	for name, scenario := range map[string]func(*site){
 		"tags": labelsFollowTags, "refusals": refusesFalseClaims, "kubelet": kubeletCannotSwayTheRecord, "errors": errorsRemoveNothing,
 		"replaced": replacedInstanceLosesItsLabels, "rest": heartbeatsAndRestartsCostNothing, "dry-run": dryRunWritesNothing,
 		"inventory": inventoryIsReloaded, "machines": machinesAreFollowedOnceTheirCRDComes,
+		"refused-write": aRefusedWriteIsTriedAgain, "contest": anotherLabellerIsNoticed,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			scenario(&site{Client: admin, fleet: &fleet{instances: map[string]cloud.Instance{}}, t: t, server: server, name: name, resync: 100 * time.Millisecond})
+			scenario(&site{
+				Client: admin, fleet: &fleet{instances: map[string]cloud.Instance{}}, t: t, server: server, account: account, name: name, resync: 100 * time.Millisecond,
+			})
 		})
 	}
 }
@@ -135,8 +130,17 @@ func heartbeatsAndRestartsCostNothing(s *site) {
 	s.put("i", cloud.Alive, set{worker: ""}, "rest")
 	node := s.node("rest", "i", nil)
 	s.node("no-provider-id", "", nil)
+	// A new informer starts from the server's cache, which may lag.
+	awaitCached := func(recorded bool) {
+		s.until(func(c *assert.CollectT) {
+			var cached corev1.Node
+			require.NoError(c, s.Client.Get(s.t.Context(), client.ObjectKeyFromObject(node), &cached, &client.GetOptions{Raw: &metav1.GetOptions{ResourceVersion: "0"}}))
+			assert.Equal(c, recorded, hasRecord(&cached))
+		})
+	}
+	awaitCached(false)
 	stop := s.start()
-	s.awaitLabels(node, set{worker: ""})
+	awaitCached(true)
 	stop()
 	s.start()
 	s.until(func(c *assert.CollectT) { assert.EqualValues(c, 2, s.lists.Load()) })
@@ -147,6 +151,28 @@ func heartbeatsAndRestartsCostNothing(s *site) {
 	s.put("j", cloud.Alive, set{worker: ""}, "later")
 	s.awaitLabels(s.node("later", "j", nil), set{worker: ""})
 	assert.Equal(s.t, []int64{2, 1, 2}, []int64{s.lists.Load(), s.gets.Load(), s.patches.Load()}, "lists, gets and patches")
+}
+
+func aRefusedWriteIsTriedAgain(s *site) {
+	s.resync = time.Hour
+	s.refusals.Store(2)
+	s.put("i", cloud.Alive, set{worker: ""}, "refused-write")
+	node := s.node("refused-write", "i", nil)
+	s.start()
+	s.awaitEvent(node, stateWriteFailed, "refused by the test")
+	s.awaitLabels(node, set{worker: ""})
+}
+
+func anotherLabellerIsNoticed(s *site) {
+	s.resync = time.Hour
+	s.put("i", cloud.Alive, set{"team": "a"}, "contest")
+	node := s.node("contest", "i", nil)
+	s.start()
+	s.until(func(c *assert.CollectT) {
+		require.NoError(c, s.Patch(s.t.Context(), node, merge(`{"metadata":{"labels":{"team":"b"}}}`)))
+		s.checkEvent(c, node, stateContested, "team=a")
+	})
+	s.awaitLabels(node, set{"team": "a"})
 }
 
 func dryRunWritesNothing(s *site) {

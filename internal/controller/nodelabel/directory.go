@@ -35,6 +35,16 @@ type pace struct {
 // defaultPace lets Nodes cause 600 calls an hour, a sixth of the lowest hourly limit, Hetzner's.
 var defaultPace = pace{resync: 5 * time.Minute, firstRetry: 2 * time.Second, passGap: 250 * time.Millisecond, refill: 6 * time.Second, budget: 40}
 
+// quickRefill is for the clouds that allow ten calls a second or more, where the slow one would only hold new Nodes up.
+const quickRefill = time.Second
+
+func (p pace) at(provider string) pace {
+	if provider == cloud.AWS || provider == cloud.GCE || provider == cloud.Azure {
+		p.refill = min(p.refill, quickRefill)
+	}
+	return p
+}
+
 func (p pace) backOff(failures int) time.Duration {
 	return min(p.resync, p.firstRetry<<min(failures-1, 20))
 }
@@ -52,15 +62,20 @@ type directory struct {
 	calls    atomic.Int64
 	budget   *rate.Limiter
 
-	listAt   time.Time
-	listCost int
-	failures int
+	listAt time.Time
+	// listCost and getCost are the calls that the last listing and the last single answer took.
+	listCost, getCost int
+	failures          int
+	// halted stops single look-ups until the next try at a listing. A cloud's listing can fail for one
+	// zone or group, so it takes a failed look-up too.
+	halted bool
 	// byName has the IDs of the live instances in the last listing.
 	byName map[string]string
 }
 
 func newDirectory(o *Options, open cloud.Opener, wake func()) *directory {
-	return &directory{options: o, open: open, wake: wake, budget: rate.NewLimiter(rate.Every(o.pace.refill), o.pace.budget)}
+	o.pace = o.pace.at(o.source.Provider)
+	return &directory{options: o, open: open, wake: wake, getCost: 1, budget: rate.NewLimiter(rate.Every(o.pace.refill), o.pace.budget)}
 }
 
 // connect makes the provider if there is none yet. Bad credentials thus stop nothing else in the operator.
@@ -102,8 +117,8 @@ func (d *directory) refresh(ctx context.Context, claims []*claim) {
 	switch {
 	case d.changed.Swap(false) || !now.Before(d.listAt):
 		d.getEach(ctx, d.list(ctx, claims), reserve)
-	case d.failures > 0 || len(due) == 0 || !d.affords(0):
-	case len(due) > d.listCost && !d.local:
+	case d.halted || len(due) == 0 || !d.affords(0):
+	case len(due)*d.getCost > d.listCost && d.failures == 0 && !d.local:
 		missing := d.list(ctx, claims)
 		d.spend(d.listCost)
 		d.getEach(ctx, missing, reserve)
@@ -115,7 +130,7 @@ func (d *directory) refresh(ctx context.Context, claims []*claim) {
 // nextRefresh gives the time at which refresh will have something to do.
 func (d *directory) nextRefresh(claims []*claim) time.Time {
 	next := d.listAt
-	if d.failures > 0 {
+	if d.halted {
 		return next
 	}
 	funded := time.Now().Add(time.Duration((1 - d.budget.Tokens()) * float64(d.options.pace.refill)))
@@ -140,7 +155,7 @@ func (d *directory) list(ctx context.Context, claims []*claim) (missing []*claim
 		return nil
 	}
 	now := time.Now()
-	d.failures, d.listAt, d.byName = 0, now.Add(d.options.pace.resync), map[string]string{}
+	d.failures, d.halted, d.listAt, d.byName = 0, false, now.Add(d.options.pace.resync), map[string]string{}
 	lastListing.SetToCurrentTime()
 
 	byID := make(map[string]cloud.Instance, len(instances))
@@ -187,24 +202,27 @@ func (d *directory) get(ctx context.Context, c *claim) (ok bool) {
 	defer cancel()
 	before := d.calls.Load()
 	instance, err := d.provider.Get(limited, c.id)
-	d.spend(d.costSince(before))
+	cost := d.costSince(before)
+	d.spend(cost)
 	c.singleAt = time.Now()
 	c.asked(c.singleAt, d.options.pace)
 	switch {
 	case err == nil:
+		d.getCost = cost
 		c.accept(&instance, d.options.allow)
 	case errors.Is(err, cloud.ErrNotFound):
 		c.accept(nil, nil)
 	default:
-		c.failed = true
+		c.failed, d.halted = true, d.failures > 0
 		d.complain(ctx, err, "Cannot look up a Node's instance; its labels stay as they are", "node", c.node.Name)
 	}
 	return !c.failed
 }
 
-// fail puts off every call until the next try at a listing.
+// fail puts off the next listing. A local provider that cannot list has no single answers worth having.
 func (d *directory) fail(ctx context.Context, err error) {
 	d.failures++
+	d.halted = d.provider == nil || d.local
 	wait := d.options.pace.backOff(d.failures)
 	d.listAt = time.Now().Add(wait)
 	d.complain(ctx, err, "Cannot list the instances; labels stay as they are", "retry_in", wait)

@@ -1,9 +1,11 @@
 package nodelabel
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -17,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"gleaner.dev/gleaner/internal/cloud"
+	"gleaner.dev/gleaner/internal/cloud/inventory"
 )
 
 // rehearsal runs passes at the default pace, on a simulated clock.
@@ -27,9 +30,9 @@ type rehearsal struct {
 	claims    []*claim
 }
 
-func rehearse(t *testing.T, play func(*rehearsal)) {
+func rehearse(t *testing.T, play func(*rehearsal), args ...string) {
 	synctest.Test(t, func(t *testing.T) {
-		o, err := parse()
+		o, err := parse(args...)
 		require.NoError(t, err)
 		f := &fleet{instances: map[string]cloud.Instance{}}
 		play(&rehearsal{fleet: f, t: t, directory: newDirectory(&o, f.open, nil)})
@@ -101,13 +104,89 @@ func TestAFailingCloudIsBackedOffAndFloodsNothing(t *testing.T) {
 			r.join(fmt.Sprint("node-", i))
 		}
 		r.run(10 * time.Minute)
-		assert.EqualValues(t, 9, r.lists.Load()+r.gets.Load())
+		assert.Equal(t, []int64{9, 9}, []int64{r.lists.Load(), r.gets.Load()}, "a listing and one look-up at each try")
 		events := record.NewFakeRecorder(len(r.claims))
 		reporter := newReporter(events)
 		reporter.report(t.Context(), r.claims)
 		assert.Len(t, events.Events, eventBurst)
 		assert.Equal(t, map[string]int{stateLookupFailed: 100}, reporter.counts)
 	})
+}
+
+func TestNewNodesAreLabelledWhileOnlyListingsFail(t *testing.T) {
+	for name, fault := range map[string]func(context.Context) error{
+		"refused": func(context.Context) error { return errors.New("one zone is down") },
+		"hung":    func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() },
+	} {
+		rehearse(t, func(r *rehearsal) {
+			r.onList = fault
+			r.run(time.Minute)
+			r.put("a", cloud.Alive, nil, "a")
+			c := r.join("a")
+			r.run(2 * time.Second)
+			assert.Equal(t, stateLabelled, c.verdict.state, name)
+		})
+	}
+}
+
+func TestAnUnreadableInventoryHasNoSingleAnswers(t *testing.T) {
+	rehearse(t, func(r *rehearsal) {
+		r.directory.provider, r.directory.local = inventory.New(filepath.Join(t.TempDir(), "missing")), true
+		c := r.join("a")
+		r.run(time.Minute)
+		assert.Equal(t, leave, c.verdict.power)
+	})
+}
+
+func TestAScaleUpOnGCEIsLabelledWithinAMinute(t *testing.T) {
+	rehearse(t, func(r *rehearsal) {
+		const groups = 20
+		r.onList = func(context.Context) error { r.directory.calls.Add(1 + 2*groups); return nil }
+		r.onGet = func() { r.directory.calls.Add(3) }
+		for i := range 50 {
+			name := fmt.Sprint("node-", i)
+			r.put(name, cloud.Alive, nil, name)
+			r.join(name)
+			r.run(time.Second)
+		}
+		r.run(time.Minute)
+		for _, c := range r.claims {
+			require.Equal(t, stateLabelled, c.verdict.state)
+		}
+	}, "-node-labels-provider=gce", "-node-labels-cluster=c", "-node-labels-scope=project")
+}
+
+func TestAContestIsBackedOffAndDelaysNoOtherChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s streak
+		contested, writes := change{"team": new("a")}, 0
+		for range 3600 {
+			if !s.holdsBack(contested) {
+				s.extend(contested.String(), defaultPace)
+				writes++
+			}
+			assert.False(t, s.holdsBack(change{"team": new("a"), trusted: nil}))
+			time.Sleep(time.Second)
+		}
+		assert.InDelta(t, 22, writes, 2, "in an hour")
+		time.Sleep(time.Hour)
+		s.extend(contested.String(), defaultPace)
+		assert.False(t, s.holdsBack(contested))
+	})
+}
+
+func TestAKeyThatLeavesTheAllowListStays(t *testing.T) {
+	current := labels.Merge(set{control: "", "example.com/old": "x"}, recordOf([]string{control, "example.com/old"}))
+	assert.Equal(t, change{"example.com/old": nil, recordPrefix + "0": nil}, changeFor(current, verdict{power: grant}, allowList{"example.com/*"}))
+}
+
+func TestAddressesAreComparedWithinAFamily(t *testing.T) {
+	var instance cloud.Instance
+	instance.AddAddresses("2001:db8::1")
+	for address, differ := range map[string]bool{"10.0.0.1": false, "2001:db8::1": false, "2001:db8::2": true, "host": false} {
+		node := &corev1.Node{Status: corev1.NodeStatus{Addresses: []corev1.NodeAddress{{Address: address}}}}
+		assert.Equal(t, differ, addressesDiffer(node, &instance), address)
+	}
 }
 
 func TestTheRecordHoldsAnyNumberOfKeys(t *testing.T) {

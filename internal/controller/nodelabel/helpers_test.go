@@ -1,11 +1,14 @@
 package nodelabel
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"io"
 	"maps"
 	"net/http"
+	"os/exec"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -14,10 +17,13 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -48,6 +54,9 @@ type fleet struct {
 	instances map[string]cloud.Instance
 	lagging   bool
 	err       error
+	// onList may delay or fail a listing. onGet is told of a single look-up.
+	onList func(context.Context) error
+	onGet  func()
 
 	lists, gets atomic.Int64
 }
@@ -67,8 +76,13 @@ func (*fleet) ID(_, providerID string) (string, error) {
 	return providerID, nil
 }
 
-func (f *fleet) List(context.Context) (all []cloud.Instance, err error) {
+func (f *fleet) List(ctx context.Context) (all []cloud.Instance, err error) {
 	f.lists.Add(1)
+	if f.onList != nil {
+		if err := f.onList(ctx); err != nil {
+			return nil, err
+		}
+	}
 	f.edit(func() {
 		for _, instance := range f.instances {
 			if !f.lagging {
@@ -82,6 +96,9 @@ func (f *fleet) List(context.Context) (all []cloud.Instance, err error) {
 
 func (f *fleet) Get(_ context.Context, id string) (instance cloud.Instance, err error) {
 	f.gets.Add(1)
+	if f.onGet != nil {
+		f.onGet()
+	}
 	f.edit(func() { instance, err = f.instances[id], f.err })
 	if err == nil && instance.ID == "" {
 		err = cloud.ErrNotFound
@@ -97,9 +114,39 @@ type site struct {
 	*fleet
 	t       *testing.T
 	server  *testenv.Server
+	account *rest.Config
 	name    string
 	resync  time.Duration
 	patches atomic.Int64
+	// refusals is how many more patches are to fail.
+	refusals atomic.Int64
+}
+
+// grantTheChartsRights gives an account that has the labeller's roles, as the chart renders them, and no others.
+func grantTheChartsRights(t *testing.T, server *testenv.Server, admin client.Client) *rest.Config {
+	manifests, err := exec.CommandContext(t.Context(), testenv.Path(t, ".tools/bin/helm"), "template", "gleaner", testenv.Path(t, "deploy/chart"),
+		"--namespace=ops", "--show-only=templates/node-labels.yaml",
+		"--set=nodeLabels.provider=clusterapi,nodeLabels.cluster=c,nodeLabels.scope={default}").Output()
+	require.NoError(t, err)
+	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifests)); ; {
+		var object unstructured.Unstructured
+		err := decoder.Decode(&object)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		require.NoError(t, err)
+		require.NoError(t, admin.Create(t.Context(), &object))
+	}
+	// The server takes a moment to honour a binding, and a refused Event is never sent again.
+	account := server.As("ops", "gleaner-operator")
+	for _, right := range []authorizationv1.ResourceAttributes{{Verb: "patch", Resource: "nodes"}, {Verb: "create", Resource: "events", Namespace: "default"}} {
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: account.Impersonate.UserName, ResourceAttributes: &right}}
+			require.NoError(c, admin.Create(t.Context(), review))
+			assert.True(c, review.Status.Allowed, right)
+		}, time.Minute, 20*time.Millisecond)
+	}
+	return account
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -115,11 +162,14 @@ func (s *site) startWith(open cloud.Opener, args ...string) (stop func()) {
 	require.NoError(s.t, err)
 	o.nodes = labels.SelectorFromSet(set{siteLabel: s.name})
 	o.pace = pace{resync: s.resync, firstRetry: 20 * time.Millisecond, passGap: 10 * time.Millisecond, refill: 10 * time.Millisecond, budget: 40}
-	config := s.server.As("default", "operator")
+	config := rest.CopyConfig(s.account)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
 			if r.Header.Get("Content-Type") == string(types.MergePatchType) {
 				s.patches.Add(1)
+				if s.refusals.Add(-1) >= 0 {
+					return nil, errors.New("refused by the test")
+				}
 			}
 			return next.RoundTrip(r)
 		})
@@ -169,12 +219,14 @@ func (s *site) awaitLabels(node *corev1.Node, want set) {
 
 func (s *site) awaitEvent(node *corev1.Node, reason, text string) {
 	s.t.Helper()
-	s.until(func(c *assert.CollectT) {
-		var events corev1.EventList
-		require.NoError(c, s.Client.List(s.t.Context(), &events, client.MatchingFields{"reason": reason, "involvedObject.name": node.Name}))
-		require.NotEmpty(c, events.Items)
-		assert.Contains(c, events.Items[0].Message, text)
-	})
+	s.until(func(c *assert.CollectT) { s.checkEvent(c, node, reason, text) })
+}
+
+func (s *site) checkEvent(c *assert.CollectT, node *corev1.Node, reason, text string) {
+	var events corev1.EventList
+	require.NoError(c, s.Client.List(s.t.Context(), &events, client.MatchingFields{"reason": reason, "involvedObject.name": node.Name}))
+	require.NotEmpty(c, events.Items)
+	assert.Contains(c, events.Items[0].Message, text)
 }
 
 // awaitPasses waits until whole passes have been made on what the provider says now.

@@ -30,7 +30,7 @@ func machinesAreFollowedOnceTheirCRDComes(s *site) {
 	s.resync = time.Second
 	node := s.node("machine", "metal3://1", nil)
 	s.startWith(func(ctx context.Context, c cloud.Config) (cloud.Provider, error) {
-		return machines.New(ctx, dynamic.NewForConfigOrDie(s.server.Config), c.Scope[0], c.Cluster)
+		return machines.New(ctx, dynamic.NewForConfigOrDie(c.Home), c.Scope[0], c.Cluster)
 	}, "-node-labels-provider=clusterapi", "-node-labels-cluster=c", "-node-labels-scope=default")
 	s.awaitEvent(node, stateLookupFailed, "clusterapi")
 

@@ -20,6 +20,7 @@ const (
 	stateLabelsSkipped   = "LabelsSkipped"
 	stateWouldChange     = "LabelsWouldChange"
 	stateWriteFailed     = "LabelWriteFailed"
+	stateContested       = "LabelsContested"
 	statePending         = "Pending"
 	stateNoProviderID    = "NoProviderID"
 	stateUnlisted        = "Unlisted"
@@ -117,7 +118,7 @@ func (d *directory) verdictOn(c *claim) verdict {
 	case cloud.Foreign:
 		return doubted(stateForeign, "Instance %s lacks the tag of cluster %s: check its tags and -node-labels-cluster", c.id, d.options.source.Cluster)
 	case cloud.Unproven:
-		return doubted(stateUnproven, "Instance %s is not a member of the group that it names, or two Machines claim it", c.id)
+		return doubted(stateUnproven, "Instance %s is not in the group that it names, its template is gone, or two Machines claim it", c.id)
 	}
 	return doubted(stateStopped, "Instance %s is neither starting nor running", c.id)
 }
@@ -161,14 +162,14 @@ func (d *directory) bearerOf(name string) (id string) {
 	return id
 }
 
-// addressesDiffer reports whether both sides tell IP addresses, and have none in common.
+// addressesDiffer reports whether both sides tell IP addresses of one family, and have none in common.
 func addressesDiffer(node *corev1.Node, instance *cloud.Instance) (differ bool) {
 	for _, reported := range node.Status.Addresses {
 		if address, err := netip.ParseAddr(reported.Address); err == nil {
-			if slices.Contains(instance.Addresses, address.Unmap()) {
+			if address = address.Unmap(); slices.Contains(instance.Addresses, address) {
 				return false
 			}
-			differ = len(instance.Addresses) > 0
+			differ = differ || slices.ContainsFunc(instance.Addresses, func(own netip.Addr) bool { return own.Is4() == address.Is4() })
 		}
 	}
 	return differ

@@ -20,6 +20,8 @@ const (
 	fieldManager   = "gleaner-node-labels"
 	parallelWrites = 8
 	writeTimeout   = 30 * time.Second
+	// freeRepeats is how often a change may be undone before the labeller stops racing whoever undoes it.
+	freeRepeats = 3
 )
 
 // writeState is how the last write to a Node went.
@@ -28,6 +30,29 @@ type writeState struct {
 	err      error
 	failures int
 	retryAt  time.Time
+}
+
+// streak counts the times in a row that a Node has needed the same change.
+type streak struct {
+	change  string
+	repeats int
+	nextAt  time.Time
+}
+
+func (s *streak) extend(change string, p pace) {
+	now := time.Now()
+	if change != s.change || now.Sub(s.nextAt) > p.resync {
+		*s = streak{change: change}
+	}
+	s.repeats, s.nextAt = s.repeats+1, now
+	if s.repeats > freeRepeats {
+		s.nextAt = now.Add(p.backOff(s.repeats - freeRepeats))
+	}
+}
+
+// holdsBack is false for any other change, so that a contest delays no removal.
+func (s *streak) holdsBack(wanted change) bool {
+	return time.Now().Before(s.nextAt) && wanted.String() == s.change
 }
 
 // writeAll carries out the verdicts, and amends those that it could not or may not.
@@ -46,6 +71,8 @@ func (l *labeller) writeAll(ctx context.Context, claims []*claim) {
 			if words := wanted.String(); words != "" {
 				c.verdict.amend(stateWouldChange, "Dry run; would label: "+words)
 			}
+		case c.streak.holdsBack(wanted):
+			c.verdict.amend(stateContested, "Something keeps undoing "+c.streak.change+": turn off the other labeller, or narrow -node-labels-allow")
 		default:
 			writers.Go(func() error { l.write(ctx, c, wanted); return nil })
 		}
@@ -59,6 +86,7 @@ func (l *labeller) write(ctx context.Context, c *claim, wanted change) {
 		switch {
 		case err == nil:
 			c.write = writeState{version: version}
+			c.streak.extend(wanted.String(), l.options.pace)
 			nodeWrites.Inc()
 			log.FromContext(ctx).Info("Labelled a Node", "node", c.node.Name, "labels", wanted.String())
 		case apierrors.IsNotFound(err):
