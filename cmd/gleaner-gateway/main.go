@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -99,13 +100,18 @@ func (s *settings) run(ctx context.Context, logger *slog.Logger) error {
 	}
 	logger.Info("Listening", "address", callers.Addr().String(), "web", web.Addr().String(), "version", version.Version)
 
-	s.server.Gateway, s.server.Metrics = gateway.New(s.options, prometheus.DefaultRegisterer, logger), prometheus.DefaultGatherer
-	running := daemon.NewRevision(prometheus.DefaultRegisterer)
+	registry := prometheus.NewRegistry()
+	s.server.Gateway, s.server.Metrics = gateway.New(s.options, registry, logger), prometheus.Gatherers{prometheus.DefaultGatherer, registry}
+	running := daemon.NewRevision(registry)
 	follower := &plan.Follower{Name: plan.Name(name), Secrets: secrets, KeyPath: s.keyFile, StorePath: filepath.Join(s.storagePath, "plan"), Logger: logger}
-	// Tokens are renewed through the drain too.
-	go follower.Run(context.WithoutCancel(ctx), func(units plan.Units, revision string) {
+	following, stop := context.WithCancel(context.WithoutCancel(ctx)) // Tokens are renewed through the drain too.
+	var followed sync.WaitGroup
+	defer followed.Wait()
+	defer stop()
+	apply := func(units plan.Units, revision string) {
 		s.server.Gateway.Apply(units)
 		running.Set(revision)
-	})
+	}
+	followed.Go(func() { follower.Run(following, apply) })
 	return s.server.Run(ctx, callers, web)
 }

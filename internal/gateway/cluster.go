@@ -18,9 +18,6 @@ import (
 const (
 	connectTimeout = 10 * time.Second
 	idleTimeout    = 90 * time.Second
-	// streamWindow is the most of an answer that waits in memory for a slow caller. It also bounds
-	// the speed of one answer, to this much for each round trip.
-	streamWindow = 1 << 20
 	// maxFrameBytes is memory that a connection keeps.
 	maxFrameBytes  = 64 << 10
 	maxHeaderBytes = 64 << 10
@@ -103,7 +100,8 @@ func (g *Gateway) newTransport(settings *gatewayplan.Cluster) (*http.Transport, 
 		ForceAttemptHTTP2: true,
 		HTTP2: &http.HTTP2Config{
 			SendPingTimeout: g.options.PingAfter, PingTimeout: g.options.PingAfter, WriteByteTimeout: 2 * g.options.PingAfter,
-			MaxReceiveBufferPerStream: streamWindow, MaxReadFrameSize: maxFrameBytes,
+			// A stream's window stays at the 4 MiB that kubectl has, as an answer moves no more for each round trip.
+			MaxReadFrameSize: maxFrameBytes,
 		},
 	}
 	if proxy != nil {

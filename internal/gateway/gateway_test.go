@@ -104,7 +104,8 @@ func TestAStuckClusterStarvesNoOther(t *testing.T) {
 	options := DefaultOptions()
 	options.MaxServiceRequests, options.MaxRequests = reservedRequests+1, reservedRequests+1
 	stuck := newRemote(t, holding(nil, nil)).route
-	h := start(t, options, map[string]gatewayplan.Cluster{"east": stuck, "west": stuck})
+	clusters := map[string]gatewayplan.Cluster{"east": stuck, "west": stuck}
+	h := start(t, options, clusters)
 	for range options.MaxServiceRequests {
 		h.hold(root)
 	}
@@ -113,6 +114,45 @@ func TestAStuckClusterStarvesNoOther(t *testing.T) {
 		h.hold("/clusters/ops/west/prometheus")
 	}
 	assert.Equal(t, gatewayplan.LinkGateway, h.get("/clusters/ops/west/prometheus/metrics").link)
+
+	options.MaxRequests = 1000
+	h = start(t, options, clusters)
+	for range options.MaxServiceRequests {
+		h.hold(root)
+	}
+	assert.Equal(t, gatewayplan.LinkGateway, h.get(root+"/metrics").link, "a service's own limit holds while there is room in all")
+}
+
+func TestACallerThatReadsNothingHoldsUpNoOtherAndFreesItsPlace(t *testing.T) {
+	t.Parallel()
+	released := make(chan struct{})
+	close(released)
+	r := newRemote(t, holding(released, make([]byte, 32<<20))) // More than the windows and sockets hold.
+	h := start(t, DefaultOptions(), east(r.route))
+	idle := h.open(call{path: root + "/api/v1/query"})
+	defer idle.Body.Close()
+	assert.Equal(t, 1+32<<20, len(h.get(root+"/api/v1/query").body)) //nolint:testifylint // Len would print the answer.
+	assert.EqualValues(t, 1, r.connections.Load())
+	idle.Body.Close()
+	assert.Eventually(t, func() bool { return h.inFlight.Load() == 0 }, patience, 10*time.Millisecond)
+}
+
+func TestCompressionIsLeftToTheCallerAndTheService(t *testing.T) {
+	t.Parallel()
+	h := start(t, DefaultOptions(), east(newRemote(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("Content-Encoding", r.Header.Get("Content-Encoding"))
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, r.Header.Get("Accept-Encoding"))
+	}).route))
+	for _, encoding := range []string{"gzip", "snappy"} {
+		got := h.do(call{
+			method: http.MethodPost, path: root + "/api/v1/read", body: strings.NewReader("packed"),
+			header: http.Header{"Accept-Encoding": {encoding}, "Content-Encoding": {encoding}},
+		})
+		assert.Equal(t, encoding, got.header.Get("Content-Encoding"))
+		assert.Equal(t, encoding, got.body)
+	}
 }
 
 func TestASilentServiceTimesOut(t *testing.T) {
@@ -208,6 +248,7 @@ func TestShutdownFinishesWhatIsInFlightOverTLS(t *testing.T) {
 	assert.Equal(t, http.StatusOK, h.get("/-/ready").code)
 	stop()
 	assert.Equal(t, http.StatusServiceUnavailable, h.get("/-/ready").code)
+	require.Eventually(t, func() bool { return callers.(*net.TCPListener).SetDeadline(time.Time{}) != nil }, patience, 10*time.Millisecond, "the listener must close while the answer is held")
 	close(release)
 	rest, err := io.ReadAll(body)
 	require.NoError(t, err)
