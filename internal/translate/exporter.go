@@ -40,7 +40,7 @@ func (r *integrationRules) exporter(read *reader, integration *v1alpha1.Integrat
 		return nil
 	}
 	pod.Exporter = &workload.Exporter{Run: parsed.Run, OwnImage: spec.Image}
-	planned := &metricsplan.Exporter{Name: spec.Name, Port: parsed.Run.Port}
+	planned := &metricsplan.Exporter{Name: spec.Name, Port: parsed.Run.Port, Drop: parsed.Run.Drop, Renames: parsed.Run.Renames}
 	for _, target := range parsed.Run.Targets {
 		params := url.Values{}
 		for name, value := range target.Params {
@@ -134,24 +134,12 @@ func (r *integrationRules) autoscrape(read *reader, integration *v1alpha1.Integr
 		Timing: read.timing(autoscrapePath.Child("scrape_interval"), autoscrapePath.Child("scrape_timeout"),
 			from.Interval.String(), from.Timeout.String(), r.metrics.timing),
 		TargetRules: read.scrapeRules(autoscrapePath.Child("relabel_configs"), from.Relabel),
+		MetricRules: read.scrapeRules(autoscrapePath.Child("metric_relabel_configs"), from.MetricRelabel),
 	}
-	job.MetricRules = append(asInTheGrafanaAgent(parsed.Run), read.scrapeRules(autoscrapePath.Child("metric_relabel_configs"), from.MetricRelabel)...)
 	if label := r.metrics.enforcedLabel(self); label != "" {
 		read.note(autoscrapePath, fmt.Sprintf("gets %s=%q on every series, from enforcedNamespaceLabel, unless excludedFromEnforcement lists this Integration", label, self.GetNamespace()))
 	}
 	return &metricsplan.Autoscrape{Instance: from.MetricsInstance, Job: job}
-}
-
-// asInTheGrafanaAgent returns the rules that give an exporter's series the names that they had there.
-func asInTheGrafanaAgent(run exporter.Run) (rules []commonplan.Rule) {
-	name := []string{model.MetricNameLabel}
-	if run.Drop != "" {
-		rules = append(rules, commonplan.Rule{Action: "drop", Source: name, Regex: run.Drop})
-	}
-	for _, from := range slices.Sorted(maps.Keys(run.Renames)) {
-		rules = append(rules, commonplan.Rule{Source: name, Regex: regexp.QuoteMeta(from), Target: model.MetricNameLabel, Text: run.Renames[from]})
-	}
-	return rules
 }
 
 // scrapeRules holds rules in Prometheus's spelling to what holds for a monitor's.

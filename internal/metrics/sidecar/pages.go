@@ -2,10 +2,8 @@ package sidecar
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"path"
 	"slices"
@@ -22,9 +20,6 @@ const (
 	// indexParam picks a target by its place in the list, as its own parameters may hold a credential.
 	indexParam = "index"
 )
-
-// passedOn are all that a caller has a say in.
-var passedOn = []string{"Accept", "Accept-Encoding", "X-Prometheus-Scrape-Timeout-Seconds"}
 
 // AddRoutes adds the Grafana Agent's pages for integrations.
 func (s *Sidecar) AddRoutes(mux *http.ServeMux) {
@@ -67,25 +62,9 @@ func (s *Sidecar) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This pod serves no such target: /agent/api/v1/metrics/integrations/sd lists those that it does.", http.StatusNotFound)
 		return
 	}
-	proxy := httputil.ReverseProxy{
-		Transport: s.transport,
-		Rewrite: func(p *httputil.ProxyRequest) {
-			p.Out.URL = &url.URL{Scheme: "http", Host: exporter.Address(), Path: target.Path, RawQuery: target.Params.Encode()}
-			p.Out.Host, p.Out.Body, p.Out.ContentLength, p.Out.TransferEncoding = "", nil, 0, nil
-			maps.DeleteFunc(p.Out.Header, func(name string, _ []string) bool { return !slices.Contains(passedOn, name) })
-		},
-		// An exporter's error page may quote its credentials.
-		ModifyResponse: func(answer *http.Response) error {
-			if answer.StatusCode != http.StatusOK {
-				return fmt.Errorf("it answered with status %d", answer.StatusCode)
-			}
-			return nil
-		},
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			http.Error(w, "The exporter gave no metrics: "+err.Error(), http.StatusBadGateway)
-		},
+	if err := s.passOn(w, r, exporter, target); err != nil {
+		http.Error(w, "The exporter gave no metrics: "+err.Error(), http.StatusBadGateway)
 	}
-	proxy.ServeHTTP(w, r)
 }
 
 // serveDiscovery answers Prometheus's HTTP discovery.

@@ -27,6 +27,10 @@ func beside(t *testing.T, exporter metricsplan.Exporter) (*Sidecar, func(target 
 			http.Error(w, "cannot log in with hunter2", http.StatusInternalServerError)
 			return
 		}
+		if r.URL.Path == "/series" {
+			_, _ = io.WriteString(w, "# TYPE go_threads gauge\ngo_threads 9\n# TYPE lag gauge\nlag{group=\"a\"} 3\n# TYPE lag_sum gauge\nlag_sum 4\n")
+			return
+		}
 		_, _ = fmt.Fprint(w, r.URL, " ", r.Header.Get("Accept"), r.Header.Get("X-Target"))
 	}))
 	t.Cleanup(server.Close)
@@ -81,6 +85,18 @@ func TestACallerOnlyPicksAmongTheTargets(t *testing.T) {
 	assert.JSONEq(t, fmt.Sprintf("["+group+","+group+"]", 0, 1), body)
 	_, body = get(discoveryPage + "?integrations=other")
 	assert.JSONEq(t, "[]", body)
+}
+
+func TestServedSeriesHaveTheirOldNames(t *testing.T) {
+	_, get := beside(t, metricsplan.Exporter{
+		Served: true, Drop: "go_.+", Renames: map[string]string{"lag": "uncommitted"},
+		Targets: []metricsplan.ExporterTarget{{Path: "/series"}, {Path: "/garbled", Params: url.Values{"password": {"hunter2"}}}},
+	})
+	_, body := get("/integrations/probe/metrics?index=0")
+	assert.ElementsMatch(t, []string{"# TYPE uncommitted gauge", `uncommitted{group="a"} 3`, "# TYPE lag_sum gauge", "lag_sum 4"}, strings.Split(strings.TrimSpace(body), "\n"))
+	code, body := get("/integrations/probe/metrics?index=1")
+	assert.Equal(t, http.StatusBadGateway, code)
+	assert.Equal(t, "The exporter gave no metrics: its page cannot be read\n", body)
 }
 
 func TestOnlyWhatIsServedShows(t *testing.T) {

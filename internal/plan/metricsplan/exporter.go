@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -20,6 +21,9 @@ type Exporter struct {
 	// Port is on loopback.
 	Port    int32            `json:"port"`
 	Targets []ExporterTarget `json:"targets"`
+	// Drop and Renames leave the series that the Grafana Agent had, by name, whoever scrapes them.
+	Drop    string            `json:"drop,omitempty"`
+	Renames map[string]string `json:"renames,omitempty"`
 	// Served offers the targets to other scrapers, on the collector's port.
 	Served bool `json:"served,omitempty"`
 	// DialsForTenant is set if a tenant chose the servers that it reports on.
@@ -81,9 +85,10 @@ func (e *Exporter) Jobs(trusted bool) (jobs []Job) {
 	if !trusted || slices.ContainsFunc(e.Targets, ExporterTarget.repeatsAParam) {
 		perJob = 1
 	}
+	metricRules := append(e.NameRules(), e.Autoscrape.Job.MetricRules...)
 	for targets := range slices.Chunk(e.Targets, perJob) {
 		job := e.Autoscrape.Job
-		job.HTTP.FollowRedirects = new(false)
+		job.HTTP.FollowRedirects, job.MetricRules = new(false), slices.Clip(metricRules)
 		if perJob < len(e.Targets) {
 			job.Name = fmt.Sprintf("%s/%d", job.Name, len(jobs))
 		}
@@ -99,6 +104,18 @@ func (e *Exporter) Jobs(trusted bool) (jobs []Job) {
 		jobs = append(jobs, job)
 	}
 	return jobs
+}
+
+// NameRules are Drop and Renames as rules.
+func (e *Exporter) NameRules() (rules []commonplan.Rule) {
+	name := []string{model.MetricNameLabel}
+	if e.Drop != "" {
+		rules = append(rules, commonplan.Rule{Action: "drop", Source: name, Regex: e.Drop})
+	}
+	for _, from := range slices.Sorted(maps.Keys(e.Renames)) {
+		rules = append(rules, commonplan.Rule{Source: name, Regex: regexp.QuoteMeta(from), Target: model.MetricNameLabel, Text: e.Renames[from]})
+	}
+	return rules
 }
 
 func (t ExporterTarget) repeatsAParam() bool {
