@@ -16,9 +16,14 @@ const reasonRejected = "Rejected"
 
 // Connection is an Integration joined to the instance that it sends to.
 type Connection struct {
-	// Units is its whole plan, or nil if it cannot run. Reason and Message then say why.
-	Units           plan.Units
+	// Units is its whole plan, or nil if it has no pod.
+	Units plan.Units
+	// Reason and Message say why it does not run as written, unless it is rejected and has a last good version.
 	Reason, Message string
+	// Idle is set if it has a pod that sends nothing.
+	Idle bool
+	// Started is set if the published plan lets it send or serve.
+	Started bool
 	// Pod is that of the version that would run, which may be the last good one. It is nil if there is none.
 	Pod *workload.IntegrationPod
 	// Awaits is the namespace of the instance, if that is why it cannot run.
@@ -27,6 +32,9 @@ type Connection struct {
 	Pending bool
 	Notes   []string
 
+	// key names own, its unit in the plan.
+	key string
+	own unit
 	// series stands for the labels of each of its targets, and where they go.
 	series []string
 }
@@ -35,32 +43,50 @@ func (c *Connection) stop(reason, format string, args ...any) {
 	c.Units, c.Reason, c.Message = nil, reason, fmt.Sprintf(format, args...)
 }
 
-// Connect makes the plan of each of the Result's Integrations. It takes the agent's other units, of
-// which a plan gets only one instance.
-func (r *Result) Connect(metrics, logs Published) []Connection {
+// Plans is what Integrations are connected to.
+type Plans struct {
+	// Metrics and Logs are the agent's other units, of which a plan gets only one instance.
+	Metrics, Logs Published
+	// Running is the units of all the Integrations' published plans.
+	Running Published
+}
+
+// Connect makes the plan of each of the Result's Integrations.
+func (r *Result) Connect(plans Plans) []Connection {
 	connections := make([]Connection, len(r.Instances))
 	for i, integration := range r.Instances {
-		self, c := subject{kind: v1alpha1.IntegrationKind, Object: integration.Instance}, &connections[i]
-		own, _ := r.integrations.decode(r.Units[self.key()])
-		switch own := own.(type) {
-		case metricsUnit:
-			if c.decodePod(own.Pod) {
-				r.integrations.connectExporter(c, self, own.Unit, metrics)
-			}
-		case logsUnit:
-			if own.Unit != nil && c.decodePod(own.Pod) {
-				connectEvents(c, self, own.Unit, logs)
-			}
-		}
-		if c.Pod == nil {
+		self := subject{kind: v1alpha1.IntegrationKind, Object: integration.Instance}
+		c := r.integrations.connect(self, r.Units[self.key()], plans)
+		switch {
+		case c.Pod == nil:
 			c.Reason = reasonRejected
 			if len(integration.Rejected) > 0 {
 				c.Message = integration.Rejected[0].Message
 			}
+		case c.Units == nil:
+			r.integrations.fallBack(&c, self, plans)
 		}
+		c.Started = hasStarted(plans.Running.Unit(self.key()))
+		connections[i] = c
 	}
 	r.settle(connections)
 	return connections
+}
+
+func (r *integrationRules) connect(self subject, encoded json.RawMessage, plans Plans) Connection {
+	c := Connection{key: self.key()}
+	c.own, _ = r.decode(encoded)
+	switch own := c.own.(type) {
+	case metricsUnit:
+		if c.decodePod(own.Pod) {
+			r.connectExporter(&c, self, own.Unit, plans)
+		}
+	case logsUnit:
+		if own.Unit != nil && c.decodePod(own.Pod) {
+			connectEvents(&c, own.Unit, plans.Logs)
+		}
+	}
+	return c
 }
 
 func (c *Connection) decodePod(encoded json.RawMessage) bool {
@@ -71,12 +97,19 @@ func (c *Connection) decodePod(encoded json.RawMessage) bool {
 	return c.Pod != nil
 }
 
-func encodeUnits[Unit any](units map[string]*Unit) plan.Units {
-	encoded := plan.Units{}
-	for name, unit := range units {
-		encoded[name], _ = json.Marshal(unit) // They were JSON a moment ago.
+// plan gives it its own unit, the settings of a lone collector, and any instances, by name.
+func (c *Connection) plan(instances map[string]unit) {
+	units := map[string]any{c.key: c.own, metricsplan.SettingsUnit: metricsplan.Unit{Trusted: true, Settings: &metricsplan.Settings{Shards: 1}}}
+	if _, isLogs := c.own.(logsUnit); isLogs {
+		units = map[string]any{c.key: c.own, logsplan.SettingsUnit: logsplan.Unit{Trusted: true, Settings: &logsplan.Settings{}}}
 	}
-	return encoded
+	for name, instance := range instances {
+		units[name] = instance
+	}
+	c.Units = plan.Units{}
+	for name, unit := range units {
+		c.Units[name], _ = json.Marshal(unit) // They were JSON a moment ago.
+	}
 }
 
 // await stops an Integration whose instance the agent does not run.
@@ -86,7 +119,7 @@ func (c *Connection) await(at fmt.Stringer, kind, selector, wanted string) {
 	c.stop("No"+kind, "%s: this agent does not run a %s %s: create it, have %s match it, or see its status", at, kind, wanted, selector)
 }
 
-func connectEvents(c *Connection, self subject, own *logsplan.Unit, logs Published) {
+func connectEvents(c *Connection, own *logsplan.Unit, logs Published) {
 	at, wanted := configPath.Child("logs_instance"), own.Events.LogsInstance
 	name := v1alpha1.LogsInstanceKind + "/" + wanted
 	instance, err := logsplan.Decode(logs.Unit(name))
@@ -99,46 +132,41 @@ func connectEvents(c *Connection, self subject, own *logsplan.Unit, logs Publish
 			"%s: LogsInstance %s is untrusted and has clients of its own, which may get only its own namespace's Events: set spec.config.namespace, or %s", at, wanted, trustRemedy)
 	default:
 		own.InstanceID, instance.Instance.PromtailPositions = instance.InstanceID, ""
-		c.Units = encodeUnits(map[string]*logsplan.Unit{self.key(): own, name: instance, logsplan.SettingsUnit: {Trusted: true, Settings: &logsplan.Settings{}}})
+		c.plan(map[string]unit{name: logsUnit{instance}})
 	}
 }
 
-func (r *integrationRules) connectExporter(c *Connection, self subject, own *metricsplan.Unit, metrics Published) {
-	units := map[string]*metricsplan.Unit{self.key(): own, metricsplan.SettingsUnit: {Trusted: true, Settings: &metricsplan.Settings{Shards: 1}}}
+func (r *integrationRules) connectExporter(c *Connection, self subject, own *metricsplan.Unit, plans Plans) {
 	// A tenant that can read what its exporter says has a say in where that goes.
 	own.Exporter.Served = own.Trusted || !own.Exporter.DialsForTenant || r.metrics.metrics.AllowTenantAddresses
-	if scrape := own.Exporter.Autoscrape; scrape != nil {
+	scrape := own.Exporter.Autoscrape
+	switch {
+	case scrape != nil:
 		name := v1alpha1.MetricsInstanceKind + "/" + scrape.Instance
-		instance, err := metricsplan.Decode(metrics.Unit(name))
+		instance, err := metricsplan.Decode(plans.Metrics.Unit(name))
 		if err != nil || instance.Instance == nil {
 			c.await(autoscrapePath.Child("metrics_instance"), v1alpha1.MetricsInstanceKind, "spec.metrics.instanceSelector", scrape.Instance)
-			return
+		} else if maySend(c, own, instance) && r.join(c, self, own, instance, plans.Running) {
+			c.plan(map[string]unit{name: metricsUnit{instance}})
 		}
-		if !r.join(c, self, own, instance) {
-			return
-		}
-		units[name] = instance
-	} else if !own.Exporter.Served {
+	case own.Exporter.Served:
+		c.plan(nil)
+	default:
 		c.stop(reasonTenantAddress, "%s: is off, and an untrusted Integration's metrics are not served, as it can reach other namespaces' servers: enable it, or %s",
 			autoscrapePath, addressRemedy)
-		return
 	}
-	c.Units = encodeUnits(units)
 }
 
 const (
+	reasonInvalidAgent  = "InvalidSpec"
 	reasonTenantAddress = "AddressNotAllowed"
 	addressRemedy       = "have the administrator set the GrafanaAgent's spec.metrics.allowTenantAddresses"
 )
 
-// join puts an exporter's job under the rules of the agent and the instance as they are now, if it may send there.
-func (r *integrationRules) join(c *Connection, self subject, own, instance *metricsplan.Unit) bool {
+func maySend(c *Connection, own, instance *metricsplan.Unit) bool {
 	scrape, within := own.Exporter.Autoscrape, scopeOf(instance)
 	at := autoscrapePath.Child("metrics_instance")
 	switch {
-	case r.metricsErr != nil:
-		c.stop("InvalidSpec", "the GrafanaAgent's rules for metrics cannot be applied: %v", r.metricsErr)
-		return false
 	case own.Trusted && isConfined(within.instanceID):
 		c.Awaits, _, _ = strings.Cut(scrape.Instance, "/")
 		c.stop("UntrustedMetricsInstance", "%s: MetricsInstance %s is untrusted and has a remoteWrite of its own, which may get only its own namespace's metrics: name another, or %s",
@@ -149,8 +177,19 @@ func (r *integrationRules) join(c *Connection, self subject, own, instance *metr
 			"run the exporter in your own namespace with a PodMonitor, or %s", at, addressRemedy)
 		return false
 	}
+	return true
+}
+
+// join puts an exporter's job under the rules of the agent and the instance as they are now.
+func (r *integrationRules) join(c *Connection, self subject, own, instance *metricsplan.Unit, running Published) bool {
+	if r.metricsErr != nil {
+		if !joinAsBefore(c.key, own, instance, running) {
+			c.stop(reasonInvalidAgent, "the GrafanaAgent's rules for metrics cannot be applied: %v", r.metricsErr)
+		}
+		return c.Reason == ""
+	}
 	own.InstanceID, instance.Instance.ExternalLabels = instance.InstanceID, r.metrics.agentLabels
-	job := &scrape.Job
+	job, within := &own.Exporter.Autoscrape.Job, scopeOf(instance)
 	job.IgnoreTimestamps, job.Enforced.Limits = r.metrics.metrics.OverrideHonorTimestamps, r.metrics.limits
 	m := monitorReader{reader: &reader{trust: trust{trusted: own.Trusted}}, agent: r.metrics, self: self, within: within}
 	if job.Enforced.Labels = m.enforcedLabels(); job.Enforced.Labels != nil {

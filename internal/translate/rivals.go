@@ -15,7 +15,7 @@ import (
 const maxTenantIntegrations = 8
 
 // settle stops the Integrations that may not run beside others: the trusted go before tenants', and
-// then the older. Only one that can run displaces another, and a tenant's none outside its namespace.
+// then the older. One that idles displaces none that sends, and a tenant's none outside its namespace.
 func (r *Result) settle(connections []Connection) {
 	var order []int
 	for i := range connections {
@@ -29,8 +29,14 @@ func (r *Result) settle(connections []Connection) {
 		}
 		return r.Instances[i].Instance.GetNamespace()
 	}
+	idles := func(i int) int {
+		if connections[i].Idle {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(tenantOf(a), tenantOf(b)),
+		return cmp.Or(cmp.Compare(idles(a), idles(b)), cmp.Compare(tenantOf(a), tenantOf(b)),
 			r.Instances[a].Instance.GetCreationTimestamp().Compare(r.Instances[b].Instance.GetCreationTimestamp().Time))
 	})
 

@@ -51,6 +51,8 @@ type Integration struct {
 	Workload client.Object
 	// Supports are to be applied first: a Secret with what the pod reads, and a Service for its data ports.
 	Supports []client.Object
+	// HasExporter is set if the pod has an exporter's container.
+	HasExporter bool
 	// Notes are about the Integration.
 	Notes []string
 }
@@ -94,7 +96,7 @@ func BuildIntegration(agent *v1alpha1.GrafanaAgent, options Options, integration
 
 	selector := b.selector(integrationLabels(b.name))
 	template, err := b.podTemplate(selector, b.program())
-	if err == nil && from.hasExporterContainer() {
+	if b.built.HasExporter = from.hasExporterContainer(); err == nil && b.built.HasExporter {
 		err = b.addExporter(&template, exporterPatches)
 	}
 	if err == nil {

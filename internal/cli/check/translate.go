@@ -75,7 +75,8 @@ func (c *checker) translateAlone(instance hierarchy.Instance, judged map[types.U
 
 // connect checks each Integration's pod, and the instance that it sends to. That may be outside the input.
 func (c *checker) connect(agent *v1alpha1.GrafanaAgent, result *translate.Result) {
-	for i, connection := range result.Connect(c.units[hierarchy.Metrics], c.units[hierarchy.Logs]) {
+	plans := translate.Plans{Metrics: c.units[hierarchy.Metrics], Logs: c.units[hierarchy.Logs], Running: translate.Unpublished{}}
+	for i, connection := range result.Connect(plans) {
 		integration := result.Instances[i].Instance
 		m := c.manifests[integration.GetUID()]
 		switch {

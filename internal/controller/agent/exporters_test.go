@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,11 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
 func init() {
-	register(anExporterRestartsOnlyForWhatItReads, anExporterMovesToAllNodes, anExportersFaultsShow)
+	register(anExporterRestartsOnlyForWhatItReads, anExporterMovesToAllNodes, anExportersFaultsShow, anExporterOutlivesMistakesAroundIt, anExporterStandsByBeforeItTakesOver)
 }
 
 const collected = `{"metadata":{"finalizers":null}}` // As the garbage collector leaves a workload whose pods are gone.
@@ -62,6 +64,79 @@ func anExporterRestartsOnlyForWhatItReads(w *world) {
 	}
 	w.delete(redis)
 	w.awaitGone(files.Name, &corev1.Secret{})
+}
+
+// awaitExporter waits until the plan's exporter is scraped, and served, or not.
+func (c *collector) awaitExporter(name string, scraped, served bool) {
+	c.Helper()
+	c.eventually(func(t *assert.CollectT) {
+		units := *c.units.Load()
+		own, err := metricsplan.Decode(units["Integration/"+c.home+"/"+name])
+		require.NoError(t, err)
+		assert.Equal(t, scraped, own.InstanceID == c.home+"/primary")
+		assert.Equal(t, scraped, units["MetricsInstance/"+c.home+"/primary"] != nil)
+		assert.Equal(t, served, own.Exporter.Served)
+	})
+}
+
+var counts = ours("Integration", "HOME", "counts", "name: statsd, config: {autoscrape: {enable: true, metrics_instance: HOME/primary}}")
+
+func anExporterOutlivesMistakesAroundIt(w *world) {
+	storeAt := func(host string) string { return strings.Replace(instanceWith(""), "store.invalid", host, 1) }
+	w.start().apply(counts, storeAt("first.invalid"), agentWith("", withIntegrations))
+	first := w.runDeploymentOf(counts)
+	c := w.collectorOf(first.Name)
+	c.awaitExporter("counts", true, true)
+
+	w.apply(strings.Replace(counts, "/primary", "/typo", 1), storeAt("second.invalid"))
+	w.awaitReport(counts, v1alpha1.ConditionReady, "NoMetricsInstance", "/typo", "last good version still runs")
+	c.awaitText("second.invalid")
+	c.awaitExporter("counts", true, true)
+
+	w.apply(counts)
+	w.delete(instanceWith(""))
+	w.awaitReport(counts, v1alpha1.ConditionReady, "NoMetricsInstance", "/primary", "its pod is kept")
+	c.awaitExporter("counts", false, true)
+	w.apply(instanceWith(""))
+	c.awaitExporter("counts", true, true)
+	w.awaitAgent(v1alpha1.ConditionReconciled, "Reconciled")
+
+	w.apply(agentWith("scrapeInterval: 1s, scrapeTimeout: 2s", withIntegrations))
+	w.awaitReport(counts, v1alpha1.ConditionReady, "Rejected", "scrapeTimeout", "last good version still runs")
+	w.apply(storeAt("third.invalid"))
+	assert.Contains(w, c.awaitText("third.invalid"), w.home+"/main", "the cluster label")
+	c.awaitExporter("counts", true, true)
+	assert.Equal(w, first.ResourceVersion, await[appsv1.Deployment](w, first.Name).ResourceVersion)
+}
+
+func anExporterStandsByBeforeItTakesOver(w *world) {
+	w.apply(counts, instanceWith(""), agentWith("", withIntegrations))
+	old, _ := w.oldWorkloads()
+	require.NoError(w, w.client.Create(w.Context(), old))
+	old.Status.Replicas = 1
+	require.NoError(w, w.client.Status().Update(w.Context(), old))
+
+	c := w.start().collectorOf(w.workloadOf(counts))
+	c.awaitExporter("counts", false, false)
+	template := await[appsv1.Deployment](w, w.workloadOf(counts)).Spec.Template
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: w.home, Name: "counts", Labels: template.Labels}, Spec: template.Spec}
+	require.NoError(w, w.client.Create(w.Context(), pod))
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+		Name: workload.ExporterContainer, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}},
+	}}
+	require.NoError(w, w.client.Status().Update(w.Context(), pod))
+	w.awaitReport(counts, v1alpha1.ConditionReady, "ImagePullBackOff")
+	await(w, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
+		assert.Contains(t, fmt.Sprint(agent.Status.Notes), "/counts are not ready (ImagePullBackOff)")
+	})
+	assert.Nil(w, await[appsv1.Deployment](w, old.Name).DeletionTimestamp)
+
+	w.runDeploymentOf(counts)
+	w.awaitReport(counts, v1alpha1.ConditionReady, "Progressing", old.Name+" is being deleted")
+	c.awaitExporter("counts", false, false)
+	w.patch(old, "collector", collected)
+	c.awaitExporter("counts", true, true)
+	w.awaitReport(counts, v1alpha1.ConditionReady, "Collecting")
 }
 
 func anExporterMovesToAllNodes(w *world) {

@@ -22,6 +22,8 @@ import (
 // own status, and stops no other.
 type integrationsRunner struct {
 	*pass
+	// running is the units of all their published plans.
+	running  translate.Unpublished
 	outcomes map[types.UID]*integrationOutcome
 }
 
@@ -31,6 +33,8 @@ type integrationOutcome struct {
 	trusted bool
 	// state is what readiness depends on.
 	state []metav1.Condition
+	// held says why it does not run as written. That is not its pod's fault, and perhaps a tenant's.
+	held  []metav1.Condition
 	notes []string
 }
 
@@ -48,7 +52,7 @@ func (i *integrationsRunner) load(ctx context.Context, tree *hierarchy.Tree) (tr
 		plans[name] = edition
 		maps.Copy(units, edition.Units())
 	}
-	i.plans, i.inDoubt = plans, false
+	i.plans, i.running, i.inDoubt = plans, units, false
 	maps.DeleteFunc(i.refusals, func(name string, _ heldMessage) bool { return plans[name] == nil })
 	return units, nil
 }
@@ -81,7 +85,7 @@ func (i *integrationsRunner) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	connections := i.result.Connect(metrics, logs)
+	connections := i.result.Connect(translate.Plans{Metrics: metrics, Logs: logs, Running: i.running})
 	if err := i.succeedOldWorkloads(ctx, connections); err != nil {
 		return err
 	}
@@ -99,19 +103,17 @@ func (i *integrationsRunner) run(ctx context.Context) error {
 
 func (i *integrationsRunner) runOne(ctx context.Context, result translate.InstanceResult, connection translate.Connection) (*integrationOutcome, error) {
 	name := workload.IntegrationName(i.agent, result.Instance)
+	outcome := &integrationOutcome{}
+	if connection.Reason != "" {
+		outcome.held = []metav1.Condition{kube.False(v1alpha1.ConditionReady, connection.Reason, connection.Message)}
+		i.tellAgent(result, connection)
+	}
 	if connection.Units == nil {
 		i.plans[name] = plan.Empty(plan.NameFor(name), i.plans[name].Key())
-		message := fmt.Sprintf("Integration %s/%s does not run: %s", result.Instance.GetNamespace(), result.Instance.GetName(), connection.Message)
-		if connection.Reason != reasonRejected {
-			i.notes = append(slices.Clip(i.notes), message)
-		}
-		if i.trusts(result.Instance.GetNamespace()) && i.stalls(connection) {
-			i.stalled = append(i.stalled, kube.False(v1alpha1.ConditionReady, connection.Reason, message))
-		}
-		return &integrationOutcome{state: []metav1.Condition{kube.False(v1alpha1.ConditionReady, connection.Reason, connection.Message)}}, nil
+		return outcome, nil
 	}
 
-	outcome := &integrationOutcome{name: name, trusted: connection.Pod.Trusted, notes: connection.Notes}
+	outcome.name, outcome.trusted, outcome.notes = name, connection.Pod.Trusted, connection.Notes
 	if running := i.owned.workloads[name]; running != nil {
 		i.applied[name] = kube.Applied{UID: running.GetUID()}
 	}
@@ -131,6 +133,17 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 	outcome.state = slices.Insert(outcome.state, 0, i.reconciledDespite(err, &held, i.agent.Generation+result.Instance.GetGeneration()))
 	i.refusals[name] = held
 	return outcome, err
+}
+
+// tellAgent notes an Integration that does not run as written. It makes the agent unready only if it sends nothing.
+func (i *integrationsRunner) tellAgent(result translate.InstanceResult, connection translate.Connection) {
+	message := fmt.Sprintf("Integration %s/%s does not run as written: %s", result.Instance.GetNamespace(), result.Instance.GetName(), connection.Message)
+	if connection.Reason != reasonRejected {
+		i.notes = append(slices.Clip(i.notes), message)
+	}
+	if (connection.Units == nil || connection.Idle) && i.trusts(result.Instance.GetNamespace()) && i.stalls(connection) {
+		i.stalled = append(i.stalled, kube.False(v1alpha1.ConditionReady, connection.Reason, message))
+	}
 }
 
 // stalls reports whether data goes unsent for a cause that no tenant could have brought about, as
@@ -218,8 +231,13 @@ func (i *integrationsRunner) describe(ctx context.Context, status *v1alpha1.Graf
 }
 
 func (i *integrationsRunner) stateOf(result translate.InstanceResult) ([]metav1.Condition, []string) {
-	if outcome := i.outcomes[result.Instance.GetUID()]; outcome != nil {
-		return outcome.state, outcome.notes
+	outcome := i.outcomes[result.Instance.GetUID()]
+	switch {
+	case outcome == nil:
+		return nil, nil
+	case len(outcome.held) > 0 && outcome.held[0].Reason == reasonOldWorkloadRuns: // Its own pod may be what that waits for.
+		return slices.Concat(outcome.state, outcome.held), outcome.notes
+	default:
+		return slices.Concat(outcome.held, outcome.state), outcome.notes
 	}
-	return nil, nil
 }

@@ -84,14 +84,20 @@ func eventsWaitForTheirInstance(w *world) {
 	w.awaitGone(deployment.Name+"-plan-key", &corev1.Secret{})
 }
 
-func integrationsSucceedTheOldWorkloads(w *world) {
-	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}")
-	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents)
+// oldWorkloads returns the Grafana Agent Operator's, which are yet to be created.
+func (w *world) oldWorkloads() (*appsv1.Deployment, *appsv1.DaemonSet) {
 	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
 	require.NoError(w, err)
 	onNodes := built.DaemonSet
 	old := &appsv1.Deployment{ObjectMeta: *onNodes.ObjectMeta.DeepCopy(), Spec: appsv1.DeploymentSpec{Selector: onNodes.Spec.Selector, Template: onNodes.Spec.Template}}
 	old.Name, onNodes.Name = "main-integrations-deploy", "main-integrations-ds"
+	return old, onNodes
+}
+
+func integrationsSucceedTheOldWorkloads(w *world) {
+	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}")
+	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents)
+	old, onNodes := w.oldWorkloads()
 	require.NoError(w, w.client.Create(w.Context(), old))
 	require.NoError(w, w.client.Create(w.Context(), onNodes))
 
@@ -119,7 +125,8 @@ func integrationsSucceedTheOldWorkloads(w *world) {
 	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
 	assert.Nil(w, await[appsv1.DaemonSet](w, onNodes.Name).DeletionTimestamp)
 
-	node := ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}")
+	// With a claim it cannot stand by.
+	node := ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
 	w.apply(node)
 	w.awaitReport(node, v1alpha1.ConditionReady, "Progressing", "main-integrations-ds is being deleted")
 	w.awaitGone(w.workloadOf(node), &appsv1.DaemonSet{})
