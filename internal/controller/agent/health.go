@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -151,17 +152,36 @@ func steadyPodName(f fleet, message string) string {
 	return generatedPodName.ReplaceAllString(strings.TrimPrefix(message, "(combined from similar events): "), `$1*"`)
 }
 
+// maxAskedAlone is how many objects' Events a pass asks for one by one. The API server reads all of
+// the namespace's each time, and hundreds of Integrations may be starting.
+const maxAskedAlone = maxPodsAsked + 1
+
+// warnings holds the newest warning of each object that a pass has asked about.
+type warnings struct {
+	last map[types.UID]*corev1.Event
+	// whole is set once it holds those of the whole namespace.
+	whole bool
+}
+
 func (p *pass) lastWarning(ctx context.Context, on client.Object) *corev1.Event {
+	w := &p.warnings
+	if event, asked := w.last[on.GetUID()]; asked || w.whole {
+		return event
+	}
+	fields := client.MatchingFields{"type": corev1.EventTypeWarning}
+	if w.whole = len(w.last) >= maxAskedAlone; !w.whole {
+		fields["involvedObject.uid"] = string(on.GetUID())
+	}
 	var events corev1.EventList
-	err := p.live.List(ctx, &events, client.InNamespace(on.GetNamespace()),
-		client.MatchingFields{"involvedObject.uid": string(on.GetUID()), "type": corev1.EventTypeWarning})
-	if err != nil {
+	if err := p.live.List(ctx, &events, client.InNamespace(on.GetNamespace()), fields); err != nil {
 		log.FromContext(ctx).Error(err, "Cannot read Events", "object", on.GetName())
 	}
-	if len(events.Items) == 0 {
-		return nil
-	}
-	return new(slices.MaxFunc(events.Items, func(a, b corev1.Event) int {
+	slices.SortFunc(events.Items, func(a, b corev1.Event) int {
 		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	}))
+	})
+	w.last[on.GetUID()] = nil
+	for i := range events.Items {
+		w.last[events.Items[i].InvolvedObject.UID] = &events.Items[i]
+	}
+	return w.last[on.GetUID()]
 }

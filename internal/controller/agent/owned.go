@@ -95,6 +95,8 @@ type owned struct {
 	shards    []*appsv1.StatefulSet
 	// pods holds those of each workload, by its name: always of a shard, and else once podsOf was asked.
 	pods map[string][]corev1.Pod
+	// accounts is nil until the pass has asked for them, which it does for each plan.
+	accounts []string
 	// claims are those that the StatefulSets have made, in order of name.
 	claims []corev1.PersistentVolumeClaim
 	// volumesSized is empty unless the pass got as far as the claims.

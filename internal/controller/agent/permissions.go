@@ -45,6 +45,9 @@ func (p *pass) account() types.NamespacedName {
 
 // accounts adds those that pods still run as, during a rollout or because the new pods were refused.
 func (p *pass) accounts() []string {
+	if p.owned.accounts != nil {
+		return p.owned.accounts
+	}
 	names := []string{p.account().Name}
 	for name, object := range p.owned.workloads {
 		f := fleetOf(object)
@@ -54,7 +57,8 @@ func (p *pass) accounts() []string {
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	p.owned.accounts = slices.Compact(names)
+	return p.owned.accounts
 }
 
 // consents takes any account in use, so that a mistyped new one costs the running pods nothing.

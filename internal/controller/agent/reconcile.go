@@ -7,8 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -70,7 +72,8 @@ type pass struct {
 	// consent holds the answer for each namespace that the agent selects from.
 	consent map[string]bool
 	// applied holds each wanted workload, by name. It is nil if applying them failed or was not tried.
-	applied map[string]kube.Applied
+	applied  map[string]kube.Applied
+	warnings warnings
 	// polling is set if some pod is not ready.
 	polling bool
 	// again is when to look at what cannot be watched. Zero is never.
@@ -136,7 +139,7 @@ func (r *reconciler) newRound(ctx context.Context, agent *v1alpha1.GrafanaAgent)
 	this.workloadOptions.PlatformAssignsGroup = namespace.Annotations[openShiftGroups] != ""
 	this.workloadOptions.ForbidsRoot = namespace.Labels[podSecurityLevel] == "restricted"
 	for _, side := range this.sides {
-		p := &pass{round: this, sideState: side}
+		p := &pass{round: this, sideState: side, warnings: warnings{last: map[types.UID]*corev1.Event{}}}
 		p.runner = [...]runner{metricsRunner{p}, logsRunner{p}, &integrationsRunner{pass: p}}[side.side]
 		this.passes = append(this.passes, p)
 	}
