@@ -52,16 +52,22 @@ const (
 	callsPerSecond = 4 // DigitalOcean's 250 a minute is the lowest short-term limit.
 	callBurst      = 100
 	callTimeout    = time.Minute
+	longestWait    = time.Minute
 	retries        = 2
 )
 
 // NewHTTPClient paces calls, and repeats one that was throttled or failed, obeying Retry-After, so that
-// a long listing need not start again. The SDKs' own retries are turned off in its favour.
+// a long listing need not start again. The SDKs' own retries are turned off in its favour. GCE's refusal, a
+// 403, is not repeated, as its quotas refill by the minute.
 // It calls count before each request that it sends.
 func NewHTTPClient(transport http.RoundTripper, count func()) *http.Client {
 	client := retryablehttp.NewClient()
 	client.Logger, client.RetryMax = nil, retries
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler // The SDK reads the cloud's own message.
+	// SDKs make some calls, such as for tokens, with no deadline, which a long Retry-After would then hold up.
+	client.Backoff = func(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
+		return min(longestWait, retryablehttp.DefaultBackoff(shortest, longest, attempt, response))
+	}
 	client.HTTPClient.Timeout = callTimeout
 	client.HTTPClient.Transport = &paced{transport, rate.NewLimiter(callsPerSecond, callBurst), count}
 	return client.StandardClient()

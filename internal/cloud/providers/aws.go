@@ -19,6 +19,8 @@ type awsProvider struct {
 	idForm
 	client     *ec2.Client
 	clusterTag string
+	// domain ends the host names that EC2 makes in the region.
+	domain string
 }
 
 func openAWS(ctx context.Context, config cloud.Config) (cloud.Provider, error) {
@@ -43,7 +45,11 @@ func newAWS(config cloud.Config, account aws.Config) (cloud.Provider, error) {
 		}
 	})
 	form := formOf(`aws://(?:/[a-z0-9-]*)?/(i-[0-9a-f]{8,17})`, "aws:///ZONE/INSTANCE-ID")
-	return &awsProvider{form, client, "kubernetes.io/cluster/" + config.Cluster}, nil
+	domain := account.Region + ".compute.internal"
+	if account.Region == "us-east-1" {
+		domain = "ec2.internal"
+	}
+	return &awsProvider{form, client, "kubernetes.io/cluster/" + config.Cluster, domain}, nil
 }
 
 func (p *awsProvider) List(ctx context.Context) ([]cloud.Instance, error) {
@@ -95,8 +101,13 @@ func (p *awsProvider) instance(from types.Instance) cloud.Instance {
 		State:  cloud.StateOf(inCluster, state == types.InstanceStateNameRunning || state == types.InstanceStateNamePending),
 		Labels: withPrefix(tags, "k8s.io/cluster-autoscaler/node-template/label/"),
 	}
-	host, _, _ := strings.Cut(val(from.PrivateDnsName), ".")
-	instance.AddNames(instance.ID, val(from.PrivateDnsName))
+	dnsName := val(from.PrivateDnsName)
+	// EC2 tells none in a VPC without DNS host names, where kOps still makes one from the address.
+	if address := val(from.PrivateIpAddress); dnsName == "" && address != "" {
+		dnsName = "ip-" + strings.ReplaceAll(address, ".", "-") + "." + p.domain
+	}
+	host, _, _ := strings.Cut(dnsName, ".")
+	instance.AddNames(instance.ID, dnsName)
 	if host != instance.ID {
 		instance.AddNames(host)
 	}

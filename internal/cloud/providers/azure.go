@@ -14,6 +14,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v8"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
 
 	"gleaner.dev/gleaner/internal/cloud"
 )
@@ -27,6 +28,7 @@ type azureProvider struct {
 
 type azureSubscription struct {
 	*armcompute.ClientFactory
+	cards  *armnetwork.InterfacesClient
 	groups []string
 }
 
@@ -55,7 +57,11 @@ func newAzure(config cloud.Config, identity azcore.TokenCredential) (cloud.Provi
 			if err != nil {
 				return nil, err
 			}
-			p.subscriptions[id] = &azureSubscription{ClientFactory: clients}
+			cards, err := armnetwork.NewInterfacesClient(id, identity, options)
+			if err != nil {
+				return nil, err
+			}
+			p.subscriptions[id] = &azureSubscription{ClientFactory: clients, cards: cards}
 		}
 		p.subscriptions[id].groups = append(p.subscriptions[id].groups, group)
 		places = append(places, "/subscriptions/"+id+"/resourcegroups/"+group)
@@ -102,10 +108,14 @@ func (p *azureProvider) listScaleSets(ctx context.Context, s *azureSubscription)
 				func(page armcompute.VirtualMachineScaleSetVMsClientListResponse) []*armcompute.VirtualMachineScaleSetVM {
 					return page.Value
 				})
+			found := convert(members, p.member)
+			if len(found) > 0 {
+				err = s.addSetAddresses(ctx, group, val(set.Name), found)
+			}
 			if err != nil && !azureNotFound(err) {
 				return nil, err
 			}
-			instances = append(instances, convert(members, p.member)...)
+			instances = append(instances, found...)
 		}
 	}
 	return instances, nil
@@ -132,35 +142,56 @@ func (p *azureProvider) listMachines(ctx context.Context, s *azureSubscription) 
 		func(page armcompute.VirtualMachinesClientListAllResponse) []*armcompute.VirtualMachine {
 			return page.Value
 		})
+	if err != nil {
+		return nil, err
+	}
 	views := map[string]*armcompute.VirtualMachineInstanceView{}
 	for _, state := range states {
 		views[strings.ToLower(val(state.ID))] = val(state.Properties).InstanceView
 	}
-	return convert(machines, func(m *armcompute.VirtualMachine) cloud.Instance {
+	instances := convert(machines, func(m *armcompute.VirtualMachine) cloud.Instance {
 		return p.machine(m, views[strings.ToLower(val(m.ID))])
-	}), err
+	})
+	return instances, s.addMachineAddresses(ctx, instances)
 }
 
-func (p *azureProvider) Get(ctx context.Context, id string) (instance cloud.Instance, err error) {
+func (p *azureProvider) Get(ctx context.Context, id string) (cloud.Instance, error) {
 	resource, err := arm.ParseResourceID(id)
 	if err != nil {
-		return instance, err
+		return cloud.Instance{}, err
 	}
-	s, expand := p.subscriptions[resource.SubscriptionID], new(armcompute.InstanceViewTypesInstanceView)
+	get := p.getMachine
 	if len(resource.ResourceType.Types) > 1 {
-		var found armcompute.VirtualMachineScaleSetVMsClientGetResponse
-		found, err = s.NewVirtualMachineScaleSetVMsClient().Get(ctx, resource.ResourceGroupName, resource.Parent.Name, resource.Name,
-			&armcompute.VirtualMachineScaleSetVMsClientGetOptions{Expand: expand})
-		instance = p.member(&found.VirtualMachineScaleSetVM)
-	} else {
-		var found armcompute.VirtualMachinesClientGetResponse
-		found, err = s.NewVirtualMachinesClient().Get(ctx, resource.ResourceGroupName, resource.Name, &armcompute.VirtualMachinesClientGetOptions{Expand: expand})
-		instance = p.machine(&found.VirtualMachine, val(found.Properties).InstanceView)
+		get = p.getMember
 	}
-	if azureNotFound(err) {
-		err = cloud.ErrNotFound
+	switch found, err := get(ctx, p.subscriptions[resource.SubscriptionID], resource); {
+	case azureNotFound(err):
+		return cloud.Instance{}, cloud.ErrNotFound
+	case err != nil:
+		return cloud.Instance{}, err
+	default:
+		return found[0], nil
 	}
-	return instance, err
+}
+
+func (p *azureProvider) getMember(ctx context.Context, s *azureSubscription, id *arm.ResourceID) ([]cloud.Instance, error) {
+	found, err := s.NewVirtualMachineScaleSetVMsClient().Get(ctx, id.ResourceGroupName, id.Parent.Name, id.Name,
+		&armcompute.VirtualMachineScaleSetVMsClientGetOptions{Expand: new(armcompute.InstanceViewTypesInstanceView)})
+	if err != nil {
+		return nil, err
+	}
+	one := []cloud.Instance{p.member(&found.VirtualMachineScaleSetVM)}
+	return one, s.addMemberAddresses(ctx, id, one)
+}
+
+func (p *azureProvider) getMachine(ctx context.Context, s *azureSubscription, id *arm.ResourceID) ([]cloud.Instance, error) {
+	found, err := s.NewVirtualMachinesClient().Get(ctx, id.ResourceGroupName, id.Name,
+		&armcompute.VirtualMachinesClientGetOptions{Expand: new(armcompute.InstanceViewTypesInstanceView)})
+	if err != nil {
+		return nil, err
+	}
+	one := []cloud.Instance{p.machine(&found.VirtualMachine, val(found.Properties).InstanceView)}
+	return one, s.addMachineAddresses(ctx, one)
 }
 
 func (p *azureProvider) member(from *armcompute.VirtualMachineScaleSetVM) cloud.Instance {

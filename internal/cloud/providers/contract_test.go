@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,7 +12,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/digitalocean/godo"
+	"github.com/hashicorp/go-retryablehttp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -55,8 +60,7 @@ type standIn struct {
 	// open replaces Open where that would search for credentials.
 	open cloud.Opener
 	// extra are the labels that this cloud gives besides the role and the group.
-	extra       map[string]string
-	noAddresses bool
+	extra map[string]string
 }
 
 // listingsCarry holds the credential and the parameters that each API must be sent.
@@ -81,87 +85,98 @@ func page(number string) (machines []vm, next int) {
 	return pages[n-1], next
 }
 
-func TestEveryCloudKeepsTheLabelContract(t *testing.T) {
-	for _, variable := range []string{"HCLOUD_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN", "LINODE_TOKEN", "SCW_SECRET_KEY", "OS_PASSWORD"} {
-		t.Setenv(variable, secret)
-	}
-	for variable, value := range map[string]string{"SCW_ACCESS_KEY": "SCW00000000000000000", "OS_USERID": "u", "OS_PROJECT_ID": "p"} {
-		t.Setenv(variable, value)
-	}
-	require.Len(t, openers, len(cloud.Names))
-	for name, s := range standIns {
-		t.Run(name, func(t *testing.T) { s.keepsContract(t, name) })
-	}
+// api is a running stand-in, and the provider that calls it.
+type api struct {
+	cloud.Provider
+	calls int
+	heard sync.Map
+	// instead may answer in the stand-in's place. It takes the number of the request, counted from 1.
+	instead  atomic.Pointer[func(w http.ResponseWriter, n int) (answered bool)]
+	requests atomic.Int64
 }
 
-func (s standIn) keepsContract(t *testing.T, name string) {
-	var throttled atomic.Int64
-	var heard sync.Map
-	mux := http.NewServeMux()
+func (a *api) interpose(instead func(http.ResponseWriter, int) bool) {
+	a.calls = 0
+	a.requests.Store(0)
+	a.instead.Store(&instead)
+}
+
+func (s standIn) start(t *testing.T, name string) *api {
+	a, mux := &api{}, http.NewServeMux()
 	s.serve(mux)
 	// Azure's SDK sends a token only over TLS.
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		if throttled.Add(-1) >= 0 {
-			w.Header().Set("Retry-After", "0")
-			w.WriteHeader(http.StatusTooManyRequests)
+		if instead := a.instead.Load(); instead != nil && (*instead)(w, int(a.requests.Add(1))) {
 			return
 		}
 		assert.NoError(t, r.ParseForm())
-		heard.Store(fmt.Sprint(r.Form, r.Header), true)
+		a.heard.Store(fmt.Sprint(r.Form, r.Header), true)
 		mux.ServeHTTP(w, r)
 	}))
-	defer server.Close()
-	t.Setenv("OS_AUTH_URL", server.URL+"/v3")
-	calls, open := 0, Open
+	t.Cleanup(server.Close)
+	for _, variable := range []string{"HCLOUD_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN", "LINODE_TOKEN", "SCW_SECRET_KEY", "OS_PASSWORD"} {
+		t.Setenv(variable, secret)
+	}
+	for variable, value := range map[string]string{
+		"SCW_ACCESS_KEY": "SCW00000000000000000", "OS_USERID": "u", "OS_PROJECT_ID": "p", "OS_AUTH_URL": server.URL + "/v3",
+	} {
+		t.Setenv(variable, value)
+	}
+	config := cloud.Config{Provider: name, Cluster: cluster, Scope: s.scope, Endpoint: server.URL}
+	config.HTTP = cloud.NewHTTPClient(server.Client().Transport, func() { a.calls++ })
+	config.HTTP.Transport.(*retryablehttp.RoundTripper).Client.RetryWaitMin = time.Millisecond
+	open := Open
 	if s.open != nil {
 		open = s.open
 	}
-	client := cloud.NewHTTPClient(server.Client().Transport, func() { calls++ })
-	p, err := open(t.Context(), cloud.Config{Provider: name, Cluster: cluster, Scope: s.scope, Endpoint: server.URL, HTTP: client})
+	provider, err := open(t.Context(), config)
 	require.NoError(t, err)
+	a.Provider = provider
+	return a
+}
 
-	throttled.Store(2)
-	listed, err := p.List(t.Context())
-	require.NoError(t, err, "brief throttling is ridden out")
-	require.Len(t, listed, 5)
-	var requests []string
-	for request := range heard.Range {
-		requests = append(requests, request.(string))
+func onEveryCloud(t *testing.T, test func(t *testing.T, name string, a *api)) {
+	require.Len(t, standIns, len(cloud.Names)-2, "all but Machines and the inventory")
+	for name, s := range standIns {
+		t.Run(name, func(t *testing.T) { test(t, name, s.start(t, name)) })
 	}
-	for _, want := range listingsCarry[name] {
-		assert.Contains(t, strings.Join(requests, "\n"), want)
-	}
-	for _, m := range append(slices.Clone(fleet), vm{n: 7}) {
-		id, err := p.ID("", s.providerID(m))
+}
+
+func TestEveryCloudKeepsTheLabelContract(t *testing.T) {
+	onEveryCloud(t, func(t *testing.T, name string, a *api) {
+		s := standIns[name]
+		listed, err := a.List(t.Context())
 		require.NoError(t, err)
-		got, err := p.Get(t.Context(), id)
-		if m.cluster == "" {
-			require.ErrorIs(t, err, cloud.ErrNotFound)
-			continue
+		require.Len(t, listed, 5)
+		var requests []string
+		for request := range a.heard.Range {
+			requests = append(requests, request.(string))
 		}
-		require.NoError(t, err)
-		assert.Equal(t, id, got.ID)
-		s.check(t, m, got)
-		assert.Equal(t, m.cluster == cluster, slices.ContainsFunc(listed, func(i cloud.Instance) bool { return assert.ObjectsAreEqual(i, got) }))
-	}
+		for _, want := range listingsCarry[name] {
+			assert.Contains(t, strings.Join(requests, "\n"), want)
+		}
+		for _, m := range append(slices.Clone(fleet), vm{n: 7}) {
+			id, err := a.ID("", s.providerID(m))
+			require.NoError(t, err)
+			got, err := a.Get(t.Context(), id)
+			if m.cluster == "" {
+				require.ErrorIs(t, err, cloud.ErrNotFound)
+				continue
+			}
+			require.NoError(t, err)
+			assert.Equal(t, id, got.ID)
+			s.check(t, m, got)
+			assert.Equal(t, m.cluster == cluster, slices.ContainsFunc(listed, func(i cloud.Instance) bool { return assert.ObjectsAreEqual(i, got) }))
+		}
 
-	_, err = p.ID("", "")
-	require.ErrorIs(t, err, cloud.ErrNoProviderID)
-	for _, bad := range []string{"other://1", s.providerID(fleet[0]) + "/../x", s.providerID(fleet[0]) + "?x=*"} {
-		_, err = p.ID("", bad)
-		require.Error(t, err, bad)
-	}
-
-	throttled.Store(100)
-	calls = 0
-	_, err = p.List(t.Context())
-	require.Error(t, err)
-	assert.NotContains(t, err.Error(), secret)
-	assert.Equal(t, 3, calls, "the SDK adds no retries")
-	_, err = p.Get(t.Context(), listed[0].ID)
-	require.Error(t, err)
-	require.NotErrorIs(t, err, cloud.ErrNotFound)
+		_, err = a.ID("", "")
+		require.ErrorIs(t, err, cloud.ErrNoProviderID)
+		for _, bad := range []string{"other://1", s.providerID(fleet[0]) + "/../x", s.providerID(fleet[0]) + "?x=*"} {
+			_, err = a.ID("", bad)
+			require.Error(t, err, bad)
+		}
+	})
 }
 
 func (s standIn) check(t *testing.T, m vm, got cloud.Instance) {
@@ -181,7 +196,7 @@ func (s standIn) check(t *testing.T, m vm, got cloud.Instance) {
 		assert.Equal(t, cloud.Alive, got.State)
 		assert.Equal(t, want, got.Labels)
 		assert.Contains(t, got.Names, m.name())
-		assert.Equal(t, !s.noAddresses, slices.Contains(got.Addresses, netip.MustParseAddr(m.ip())))
+		assert.Equal(t, []netip.Addr{netip.MustParseAddr(m.ip())}, got.Addresses)
 	}
 }
 
@@ -207,7 +222,45 @@ func TestGCEBelievesOnlyAGroupsOwnListOfMembers(t *testing.T) {
 }
 
 func TestOpenStackKeysKeepTheirUnderscores(t *testing.T) {
-	assert.Equal(t, "team_a", openStackLabelKey("team_a"))
+	for stored, want := range map[string][]string{
+		"team": {"team"}, "team_name": {"team/name", "team_name"}, "example.com_my_key": {"example.com/my_key"}, "Team_a": {"Team_a"},
+	} {
+		assert.Equal(t, want, openStackLabelKeys(stored))
+	}
+}
+
+func TestOpenStackFindsItsRegionInTheCatalogue(t *testing.T) {
+	s := standIns[cloud.OpenStack]
+	s.open = func(ctx context.Context, c cloud.Config) (cloud.Provider, error) {
+		c.Endpoint = "" // The catalogue names only the stand-in.
+		return Open(ctx, c)
+	}
+	a := s.start(t, cloud.OpenStack)
+	listed, err := a.List(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, listed, 5)
+	for region, ours := range map[string]bool{"": true, "/": true, "One/": true, "Two/": false} {
+		_, err := a.ID("", "openstack://"+region+fleet[0].uuid())
+		assert.Equal(t, ours, err == nil, region)
+	}
+}
+
+func TestADropletsRoleTagOutranksItsMasterTag(t *testing.T) {
+	for tags, want := range map[string]map[string]string{
+		"KubernetesCluster-Master:c":                         {cloud.RoleControlPlane: ""},
+		"KubernetesCluster-Master:c kops-instance-role:Node": {cloud.RoleNode: ""},
+		"KubernetesCluster-Master:other":                     nil,
+	} {
+		assert.Equal(t, want, (&digitalOceanProvider{cluster: "c"}).instance(godo.Droplet{Tags: strings.Fields(tags)}).Labels, tags)
+	}
+}
+
+func TestEC2InstancesWithoutADNSNameBearTheOneThatKOpsMakes(t *testing.T) {
+	for region, want := range map[string]string{"us-east-1": "ip-10-0-0-1.ec2.internal", "eu-west-1": "ip-10-0-0-1.eu-west-1.compute.internal"} {
+		p, err := standIns[cloud.AWS].open(t.Context(), cloud.Config{Scope: []string{region}, HTTP: &http.Client{}})
+		require.NoError(t, err)
+		assert.Contains(t, p.(*awsProvider).instance(ec2types.Instance{PrivateIpAddress: new("10.0.0.1")}).Names, want)
+	}
 }
 
 func TestAzureRefusesAnotherSubscriptionOrGroup(t *testing.T) {

@@ -1,6 +1,9 @@
 package providers
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,4 +65,24 @@ func TestMachinesKeepTheLabelContract(t *testing.T) {
 	twice, err := p.Get(t.Context(), "x://8")
 	require.NoError(t, err)
 	assert.Equal(t, cloud.Unproven, twice.State)
+}
+
+func TestAKubeconfigLeadsToTheMachinesOfAnotherCluster(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /apis/cluster.x-k8s.io/v1beta1/namespaces/ns/machines", func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "Bearer "+secret, r.Header.Get("Authorization"))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"apiVersion":"cluster.x-k8s.io/v1beta1","kind":"MachineList","items":[]}`)
+	})
+	management := httptest.NewTLSServer(mux)
+	defer management.Close()
+	config := cloud.Config{Provider: cloud.ClusterAPI, Cluster: cluster, Scope: []string{"ns"}, Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
+	_, err := Open(t.Context(), config)
+	require.ErrorContains(t, err, "-node-labels-kubeconfig")
+
+	require.NoError(t, os.WriteFile(config.Kubeconfig, []byte(f(`{"current-context":"m","contexts":[{"name":"m","context":{"cluster":"m","user":"m"}}],
+		"clusters":[{"name":"m","cluster":{"server":%q,"insecure-skip-tls-verify":true}}],"users":[{"name":"m","user":{"token":%q}}]}`,
+		management.URL, secret)), 0o600))
+	_, err = Open(t.Context(), config)
+	require.NoError(t, err)
 }

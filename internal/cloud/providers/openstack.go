@@ -13,6 +13,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
 	"github.com/gophercloud/gophercloud/v2/pagination"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"gleaner.dev/gleaner/internal/cloud"
 )
@@ -90,19 +91,27 @@ func (p *openStackProvider) instance(from servers.Server) cloud.Instance {
 			instance.AddAddresses(address)
 		}
 	}
-	for key, value := range withPrefix(from.Metadata, "k8s.io_cluster-autoscaler_node-template_label_") {
-		instance.SetLabel(openStackLabelKey(key), value)
+	for stored, value := range withPrefix(from.Metadata, "k8s.io_cluster-autoscaler_node-template_label_") {
+		for _, key := range openStackLabelKeys(stored) {
+			instance.SetLabel(key, value)
+		}
 	}
 	instance.AddRole(from.Metadata["KopsRole"])
 	instance.SetGroup(from.Metadata["KopsInstanceGroup"])
 	return instance
 }
 
-// openStackLabelKey puts back the slash that kOps stored as an underscore. A key has at most one, and
-// it follows a domain, which has no underscore.
-func openStackLabelKey(stored string) string {
-	if domain, name, ok := strings.Cut(stored, "_"); ok && strings.Contains(domain, ".") {
-		return domain + "/" + name
+// openStackLabelKeys puts back the slash that kOps stored as an underscore. A key has at most one, and it
+// follows a domain, which has no underscore. Nothing tells team/name from team_name, so that gives both:
+// pods may select on the key as it was written, or on the one that kOps set.
+func openStackLabelKeys(stored string) []string {
+	domain, name, _ := strings.Cut(stored, "_")
+	switch prefixed := domain + "/" + name; {
+	case len(validation.IsQualifiedName(prefixed)) > 0:
+		return []string{stored}
+	case strings.Contains(domain, "."):
+		return []string{prefixed}
+	default:
+		return []string{prefixed, stored}
 	}
-	return stored
 }

@@ -66,6 +66,8 @@ func (p *scalewayProvider) Get(ctx context.Context, id string) (cloud.Instance, 
 		return cloud.Instance{}, cloud.ErrNotFound
 	case err != nil:
 		return cloud.Instance{}, err
+	case found.Server == nil:
+		return cloud.Instance{}, errors.New("the API's answer has no server")
 	}
 	return p.instance(found.Server), nil
 }

@@ -33,7 +33,7 @@ var standIns = map[string]standIn{
 		},
 	},
 	cloud.Azure: {
-		providerID: func(m vm) string { return "azure://" + azureID(m) }, scope: []string{"0a/RG"}, serve: serveAzure, noAddresses: true,
+		providerID: func(m vm) string { return "azure://" + azureID(m) }, scope: []string{"0a/RG"}, serve: serveAzure,
 		extra: map[string]string{"example.com/my_key": "v", clusterTag: cluster},
 		open: func(_ context.Context, c cloud.Config) (cloud.Provider, error) {
 			return newAzure(c, &azfake.TokenCredential{})
@@ -169,14 +169,31 @@ func serveAzure(mux *http.ServeMux) {
 		}
 		return f(`{"value":[%s],"nextLink":"https://%s%s?$skiptoken=2"}`, each(fleet[1:3], ",", show), r.Host, r.URL.Path)
 	})
+	serveCards := func(path string, machines ...vm) {
+		answer(mux, "GET "+path+"/networkInterfaces", func(*http.Request) string {
+			return f(`{"value":[%s]}`, each(machines, ",", func(m vm) string {
+				return f(`{"properties":{"virtualMachine":{"id":%q},"ipConfigurations":[{"properties":{"privateIPAddress":%q}}]}}`, azureID(m), m.ip())
+			}))
+		})
+	}
+	set := strings.Replace(azureCompute, "Microsoft", "microsoft", 1) + "/virtualMachineScaleSets/pool" // As the SDK spells it here.
+	serveCards(strings.Replace(azureCompute, "Compute", "Network", 1), fleet[0])
+	serveCards(set, fleet[1:5]...)
+	for _, m := range fleet[1:] {
+		serveCards(f("%s/virtualMachines/%d", set, m.n), m)
+	}
 	serveOne(mux, azureID, "%s", `{"error":{"code":"NotFound"}}`, show)
 }
 
 func serveNova(mux *http.ServeMux) {
-	mux.HandleFunc("POST /v3/auth/tokens", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("POST /v3/auth/tokens", func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Subject-Token", "token")
 		w.WriteHeader(http.StatusCreated)
-		fmt.Fprint(w, `{"token":{"catalog":[]}}`)
+		fmt.Fprintf(w, `{"token":{"catalog":[{"type":"compute","endpoints":[{"interface":"public","region":"Two","url":"https://%[1]s/two/"},
+			{"interface":"public","region":"One","url":"https://%[1]s/"}]}]}}`, r.Host)
+	})
+	answer(mux, "GET /{$}", func(*http.Request) string {
+		return `{"versions":[{"id":"v2.1","status":"CURRENT","min_version":"2.1","version":"2.96"}]}`
 	})
 	show := func(m vm) string {
 		return f(`{"id":%q,"name":%q,"status":%q,"addresses":{"net":[{"addr":%q}]},"metadata":{"k8s":%q,"KopsRole":%q,"KopsInstanceGroup":"pool",
@@ -218,6 +235,7 @@ func serveScaleway(mux *http.ServeMux) {
 		return f(`{"id":%q,"zone":"fr-par-1","name":%q,"state":%q,"public_ips":[{"address":%q}],"tags":["noprefix=kops.k8s.io/cluster=%s",
 			"noprefix=kops.k8s.io/role=%s","noprefix=kops.k8s.io/instance-group=pool"]}`, m.uuid(), m.name(), m.state("running", "stopped"), m.ip(), m.cluster, m.role)
 	}
+	answer(mux, "GET /metadata", func(*http.Request) string { return `{"platform":"external","partition":"scw","domain":"scw.eu"}` })
 	servePages(mux, "GET "+servers, "page", `{"servers":[%s]%s}`, show, nil)
 	serveOne(mux, func(m vm) string { return servers + "/" + m.uuid() }, `{"server":%s}`, `{"type":"not_found","resource":"instance_server"}`, show)
 }

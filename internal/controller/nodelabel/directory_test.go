@@ -129,6 +129,24 @@ func TestNewNodesAreLabelledWhileOnlyListingsFail(t *testing.T) {
 	}
 }
 
+func TestNodesThatCannotBeLabelledLetThePassesRest(t *testing.T) {
+	for _, fault := range []error{nil, errors.New("down")} {
+		rehearse(t, func(r *rehearsal) {
+			r.err = fault
+			r.put("stopped", cloud.Stopped, nil, "stopped")
+			r.join("stopped")
+			r.join("bogus")
+			unset, passes := r.join(""), 0
+			for end := time.Now().Add(time.Hour); time.Now().Before(end); passes++ {
+				r.run(time.Second)
+				time.Sleep(time.Until(r.directory.nextRefresh(r.claims)))
+			}
+			assert.Less(t, passes, 50)
+			assert.Equal(t, verdict{state: stateNoProviderID}, unset.verdict)
+		})
+	}
+}
+
 func TestAnUnreadableInventoryHasNoSingleAnswers(t *testing.T) {
 	rehearse(t, func(r *rehearsal) {
 		r.directory.provider, r.directory.local = inventory.New(filepath.Join(t.TempDir(), "missing")), true
