@@ -94,7 +94,9 @@ func TestGatewayTLS(t *testing.T) {
 }
 
 func TestGatewayNetworkPolicy(t *testing.T) {
-	selecting := func(labels map[string]string) *metav1.LabelSelector { return &metav1.LabelSelector{MatchLabels: labels} }
+	selecting := func(labels map[string]string) *metav1.LabelSelector {
+		return &metav1.LabelSelector{MatchLabels: labels}
+	}
 	operator := networkingv1.NetworkPolicyPeer{PodSelector: selecting(map[string]string{
 		"app.kubernetes.io/name": "gleaner-operator", "app.kubernetes.io/instance": "gleaner",
 	})}

@@ -77,14 +77,14 @@ func reportWays(t *table, size answerSize, direct wayResult, ours, theirs *wayRe
 // timeWays asks through each way in turn, in an order that is shuffled for each round.
 func timeWays(ctx context.Context, size answerSize, rounds int, ways ...*way) ([]wayResult, error) {
 	results, times := make([]wayResult, len(ways)), make([][]time.Duration, len(ways))
-	addCPU := func(sign time.Duration) error {
+	addCPU := func(sign int) error {
 		for i, w := range ways {
 			if w.process != nil {
 				used, err := w.process.usage()
 				if err != nil {
 					return err
 				}
-				results[i].cpu += sign * used.cpu / time.Duration(rounds)
+				results[i].cpu += used.cpu / time.Duration(sign*rounds)
 			}
 		}
 		return nil
