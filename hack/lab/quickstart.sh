@@ -7,8 +7,9 @@ cd "$(dirname "$0")/../.."
 trap 'kubectl get pods --all-namespaces; kubectl get grafanaagents,integrations --all-namespaces --output wide' ERR
 
 echo "==> Loading images"
-printf '%s\n' dist/gleaner.tar dist/sample-app.tar dist/lab/{store,log-store,lines,exporters/node_exporter}.tar |
-  xargs --max-args 1 --max-procs 2 ctr --namespace k8s.io images import >/dev/null
+for archive in dist/gleaner.tar dist/sample-app.tar dist/lab/{store,log-store,lines,exporters/node_exporter}.tar; do
+  ctr --namespace k8s.io images import "$archive" >/dev/null
+done
 
 echo "==> Installing the chart"
 kubectl apply --server-side --filename deploy/crds/prometheus >/dev/null

@@ -180,9 +180,9 @@ func requireClosed(t testing.TB, pod corev1.Pod, open ...uint64) {
 	const listening = 10
 	network, err := procfs.NewFS(fmt.Sprint("/proc/", processID(t, pod)))
 	require.NoError(t, err)
-	sockets, err := network.NetTCP()
+	sockets, err := network.NetTCP() //nolint:staticcheck // Netlink sees only the caller's own network.
 	require.NoError(t, err)
-	sockets6, _ := network.NetTCP6() // Absent if the kernel has no IPv6.
+	sockets6, _ := network.NetTCP6() //nolint:staticcheck // Likewise. It is absent if the kernel has no IPv6.
 	var answering []uint64
 	refused := 0
 	for _, socket := range append(sockets, sockets6...) {
