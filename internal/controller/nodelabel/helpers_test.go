@@ -124,6 +124,8 @@ type site struct {
 
 // grantTheChartsRights gives an account that has the labeller's roles, as the chart renders them, and no others.
 func grantTheChartsRights(t *testing.T, server *testenv.Server, admin client.Client) *rest.Config {
+	// Go's test cache notices a change only in files that the test itself has looked at.
+	require.FileExists(t, testenv.Path(t, "deploy/chart/templates/node-labels.yaml"))
 	manifests, err := exec.CommandContext(t.Context(), testenv.Path(t, ".tools/bin/helm"), "template", "gleaner", testenv.Path(t, "deploy/chart"),
 		"--namespace=ops", "--show-only=templates/node-labels.yaml",
 		"--set=nodeLabels.provider=clusterapi,nodeLabels.cluster=c,nodeLabels.scope={default}").Output()
