@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,9 @@ type Options struct {
 	Selector  labels.Selector
 	Translate translate.Options
 	Workload  workload.Options
+
+	// oldPodsPatience, if set, replaces the constant.
+	oldPodsPatience time.Duration
 }
 
 // Configure gives a manager the scheme and cache that Add relies on.

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -134,7 +135,11 @@ func anExporterStandsByBeforeItTakesOver(w *world) {
 	w.runDeploymentOf(counts)
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Progressing", old.Name+" is being deleted")
 	c.awaitExporter("counts", false, false)
-	w.patch(old, "collector", collected)
+
+	// A pod on a node that is down never goes.
+	w.stopOperator()
+	w.options.SetOldPodsPatience(time.Millisecond)
+	w.start()
 	c.awaitExporter("counts", true, true)
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Collecting")
 }

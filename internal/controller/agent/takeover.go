@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +23,12 @@ import (
 // for its claim. So an exporter that can first stands by, which shows that its image can be pulled
 // and that it starts, and the others wait.
 
-const reasonOldWorkloadRuns = "OldWorkloadRuns"
+const (
+	reasonOldWorkloadRuns = "OldWorkloadRuns"
+	// oldPodsPatience bounds the wait for a deleted workload's pods. They stop scraping when told to
+	// end, but one on a node that is down stays for as long as that node.
+	oldPodsPatience = 3 * time.Minute
+)
 
 // succeedOldWorkloads deletes each if all that it runs has a successor. While it is there, it
 // holds back the connections of those that have yet to start.
@@ -43,14 +50,18 @@ func (i *integrationsRunner) succeedOldWorkloads(ctx context.Context, connection
 func (i *integrationsRunner) succeed(ctx context.Context, old fleet, connections []translate.Connection) error {
 	subject := "the Grafana Agent Operator's " + old.kind + " " + old.GetName()
 	wait := translate.Connection{Reason: reasonProgressing, Message: subject + " is being deleted, and its pods must end first"}
-	if old.GetDeletionTimestamp() == nil {
-		if need := i.needFor(ctx, old, connections); need != "" {
-			i.notes = append(slices.Clip(i.notes), subject+" is left running as it was, since "+need)
-			wait = translate.Connection{Reason: reasonOldWorkloadRuns, Message: subject + " may be running this. Delete it, which stops all that it runs, " +
-				"or mend or remove the Integrations that it is kept for: " + need}
-		} else if err := i.applier.Delete(ctx, old.Object, metav1.DeletePropagationForeground); err != nil {
-			return fmt.Errorf("delete %s: %w", subject, err)
+	if deleted := old.GetDeletionTimestamp(); deleted != nil {
+		left := cmp.Or(i.options.oldPodsPatience, oldPodsPatience) - time.Since(deleted.Time)
+		if left <= 0 {
+			return nil
 		}
+		i.lookAgainIn(left)
+	} else if need := i.needFor(ctx, old, connections); need != "" {
+		i.notes = append(slices.Clip(i.notes), subject+" is left running as it was, since "+need)
+		wait = translate.Connection{Reason: reasonOldWorkloadRuns, Message: subject + " may be running this. Delete it, which stops all that it runs, " +
+			"or mend or remove the Integrations that it is kept for: " + need}
+	} else if err := i.applier.Delete(ctx, old.Object, metav1.DeletePropagationForeground); err != nil {
+		return fmt.Errorf("delete %s: %w", subject, err)
 	}
 	for n, result := range i.result.Instances {
 		c := &connections[n]
