@@ -64,6 +64,7 @@ func TestAnExportersLabelsAreTheGrafanaAgents(t *testing.T) {
 	for integration, want := range map[integrationIn]string{
 		scraped("home", "node_exporter", "", "", "type: {allNodes: true}"):                                                            `http://127.0.0.1:18080/metrics {agent_hostname="n1:8080", instance="n1:8080", job="integrations/node_exporter"}`,
 		scraped("home", "agent", `instance: "${HOSTNAME}"`, "", ""):                                                                   `http://127.0.0.1:8080/metrics {agent_hostname="n1:8080", instance="n1", job="integrations/agent"}`,
+		scraped("home", "mysql", "data_source_name: 'root@(db:3306)/'", "", "type: {allNodes: true, unique: true}"):                   `http://127.0.0.1:18080/metrics {agent_hostname="n1:8080", instance="tcp(db:3306)/", job="integrations/mysqld_exporter"}`,
 		cache("home", "extra_labels: {a: b}", ""):                                                                                     `http://127.0.0.1:18080/metrics {a="b", agent_hostname="n1:8080", instance="cache:11211", job="integrations/memcached_exporter"}`,
 		scraped("home", "own", "", "relabel_configs: [{source_labels: [__meta_agent_integration_name], target_label: kind}]", custom): `http://127.0.0.1:9000/m?a=1&a=2 {agent_hostname="n1:8080", instance="n1:8080", job="integrations/own", kind="own"}`,
 	} {
@@ -200,6 +201,31 @@ func TestVariablesInAConfigComeFromTheAgentsContainer(t *testing.T) {
 	assert.Equal(t, "${PLAIN} ${HIDDEN}${FROM_user}${UNSET} $", key())
 	s.agent += ", trustedNamespaces: [team]"
 	assert.Equal(t, "p hunter2\n$(PW)$(PLAIN)admin\n${UNSET} $", key())
+}
+
+func TestAPublishedVersionGoesOnOnlyUnderTodaysRules(t *testing.T) {
+	typo := integrationIn{"team", "name: memcached, config: {memcached_address: 'cache:11211', autoscrape: {enable: true, metrics_instance: team/typo}}"}
+	tenants := setup{instanceIn: "team"}
+	after := func(before, now setup, integrations ...integrationIn) []translate.Connection {
+		c := newCluster(t)
+		c.running = translate.Unpublished(c.exporters(before, cache("team", "", "type: {unique: true}"))[0].Units)
+		require.NotEmpty(t, c.running)
+		return c.exporters(now, integrations...)
+	}
+
+	enforced := after(tenants, setup{instanceIn: "team", metrics: "enforcedSampleLimit: 5"}, typo)[0]
+	job, _ := targetsOf(t, unitOf(t, enforced, "Integration/team/i0"))
+	assert.EqualValues(t, 5, job.SampleLimit)
+	assert.Nil(t, after(tenants, setup{instanceIn: "team", instance: destination("")}, typo)[0].Units, "the store became the tenant's own")
+	assert.Nil(t, after(setup{instanceIn: "team", agent: "trustedNamespaces: [team]"}, tenants, typo)[0].Units, "it lost its trust")
+
+	// One that idles yields to one that can send.
+	trusted := "trustedNamespaces: [team]"
+	alone := after(setup{instanceIn: "team", agent: trusted}, setup{agent: trusted}, typo)[0]
+	assert.True(t, alone.Idle)
+	assert.Len(t, alone.Units, 2)
+	rivals := after(setup{instanceIn: "team", agent: trusted}, setup{agent: trusted}, typo, cache("home", "", ""))
+	assert.Equal(t, []string{"Duplicate", ""}, []string{rivals[0].Reason, rivals[1].Reason})
 }
 
 func TestExportersBesideEachOther(t *testing.T) {

@@ -33,6 +33,8 @@ type setup struct {
 
 // cluster compiles setups one after another, as edits to the same objects.
 type cluster struct {
+	// running is what Integrations have been published with.
+	running translate.Unpublished
 	testing.TB
 	compiler  translate.Compiler
 	secrets   map[string]string // Values by "namespace/name/key".

@@ -40,7 +40,7 @@ func (c *cluster) integrations(agent *v1alpha1.GrafanaAgent, integrations []inte
 	}
 	result, err := new(translate.Compiler).Compile(tree, c)
 	require.NoError(c, err)
-	return result.Connect(translate.Plans{Metrics: c.published, Logs: c.published, Running: translate.Unpublished{}})
+	return result.Connect(translate.Plans{Metrics: c.published, Logs: c.published, Running: c.running})
 }
 
 func TestEventsGetOnlyTheirInstance(t *testing.T) {
