@@ -173,8 +173,15 @@ func (p *IntegrationPod) names(folder string) bool {
 	for _, variable := range run.Variables {
 		texts = append(texts, variable.Value)
 	}
-	named := regexp.MustCompile(`(^|[\s"'=(,:@]|://)` + regexp.QuoteMeta(strings.ToValidUTF8(path.Clean(folder), "")) + `($|[\s"'),/&?])`)
-	return slices.ContainsFunc(texts, named.MatchString) || slices.ContainsFunc(slices.Collect(maps.Values(p.Files)), named.Match)
+	for _, content := range p.Files {
+		texts = append(texts, string(content))
+	}
+	// Every round asks this of each mount, and compiling is most of its cost.
+	folder = strings.ToValidUTF8(path.Clean(folder), "")
+	if texts = slices.DeleteFunc(texts, func(text string) bool { return !strings.Contains(text, folder) }); len(texts) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(texts, regexp.MustCompile(`(^|[\s"'=(,:@]|://)`+regexp.QuoteMeta(folder)+`($|[\s"'),/&?])`).MatchString)
 }
 
 // openDataPorts gives them an address that outlasts a pod.
