@@ -3,43 +3,19 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-// loadPlan reads the stored plan, so that a restarted operator rewrites nothing and still knows
-// the last good version of each rejected object. Stored is the edition in hand, or nil.
+// loadPlan lets a restarted operator know the last good version of each rejected object.
 func (p *pass) loadPlan(ctx context.Context, name plan.Name, stored *plan.Edition) (*plan.Edition, error) {
-	var errs []error
-	read := func(name, key string) []byte {
-		var secret corev1.Secret
-		errs = append(errs, client.IgnoreNotFound(p.live.Get(ctx, client.ObjectKey{Namespace: p.agent.Namespace, Name: name}, &secret)))
-		return secret.Data[key]
-	}
-	if stored == nil {
-		key, err := plan.ParseKey(read(name.KeySecret(), plan.KeyFile))
-		if err != nil {
-			return plan.Empty(name, plan.NewKey()), errors.Join(errs...)
-		}
-		stored = plan.Empty(name, key)
-	}
-	stored, err := stored.Load(func(secret string) []byte { return read(secret, plan.DataKey) })
-	if err != nil {
-		log.FromContext(ctx).Info("Part of the stored plan will be written anew", "cause", err)
-	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, fmt.Errorf("read the stored plan: %w", err)
-	}
-	return stored, nil
+	return kube.LoadPlan(ctx, p.live, p.agent.Namespace, name, stored)
 }
 
 // loadOnce is load for a side that has one plan.
