@@ -75,7 +75,8 @@ spec:
                 description: 'DisplayName starts the names of the data sources in
                   Grafana. Default: the object''s name.'
                 maxLength: 120
-                pattern: ^[^\x00-\x20\x7f]([^\x00-\x1f\x7f]*[^\x00-\x20\x7f])?$
+                pattern: ^[^\p{Cc}\x{FEFF}\x{FFFE}\x{FFFF} ]+( +[^\p{Cc}\x{FEFF}\x{FFFE}\x{FFFF}
+                  ]+)*$
                 type: string
               kubeconfig:
                 description: Kubeconfig is used by the operator alone, to give the

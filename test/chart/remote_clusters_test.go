@@ -10,7 +10,7 @@ import (
 func TestRemoteClustersAreOffUntilSwitchedOn(t *testing.T) {
 	assert.NotContains(t, render(t).reach(), "remoteclusters")
 
-	on := render(t, "--set=remoteClusters.enabled=true")
+	on := render(t, "--set=remoteClusters.enabled=true,remoteClusters.grafana.namespace=monitoring-master")
 	assert.Subset(t, on.pod().Spec.Containers[0].Args, []string{
 		"-remote-gateway=ops/gleaner-gateway", "-remote-gateway-url=http://gleaner-gateway.ops.svc:8080", "-remote-seeds=true",
 		"-remote-workers=4", "-remote-grafana-configmap=monitoring-master/grafana-seed-proxies",
@@ -20,6 +20,12 @@ func TestRemoteClustersAreOffUntilSwitchedOn(t *testing.T) {
 	for _, o := range on {
 		assert.NotEqual(t, "monitoring-master", o.Namespace, "an install must not need Grafana's namespace")
 	}
+}
+
+func TestFinalizersOutlastTheRolesOfANamespace(t *testing.T) {
+	reach := render(t, "--set=remoteClusters.enabled=true,remoteClusters.namespaces={fleet}").reach()
+	assert.ElementsMatch(t, []string{"fleet", "*"}, reach["remoteclusters"])
+	assert.Equal(t, []string{"fleet"}, reach["seeds"])
 }
 
 func TestRemoteClustersNeedOnlyRoles(t *testing.T) {

@@ -57,8 +57,9 @@ type RemoteClusterSpec struct {
 	// +kubebuilder:default={}
 	Token TokenPolicy `json:"token,omitzero"`
 	// DisplayName starts the names of the data sources in Grafana. Default: the object's name.
+	// It may hold no character that YAML forbids.
 	// +kubebuilder:validation:MaxLength=120
-	// +kubebuilder:validation:Pattern=`^[^\x00-\x20\x7f]([^\x00-\x1f\x7f]*[^\x00-\x20\x7f])?$`
+	// +kubebuilder:validation:Pattern=`^[^\p{Cc}\x{FEFF}\x{FFFE}\x{FFFF} ]+( +[^\p{Cc}\x{FEFF}\x{FFFE}\x{FFFF} ]+)*$`
 	DisplayName string `json:"displayName,omitempty"`
 }
 

@@ -1,3 +1,7 @@
+{{- define "gleaner.remoteClusters.grafanaNamespace" -}}
+{{- .Values.remoteClusters.grafana.namespace | default .Release.Namespace }}
+{{- end }}
+
 {{- define "gleaner.remoteClusters.args" -}}
 {{- with .Values.remoteClusters }}
 {{- if .enabled }}
@@ -15,7 +19,7 @@
 {{- with .grafana }}
 {{- if .enabled }}
 {{- include "gleaner.flags" (dict
-  "remote-grafana-configmap" (printf "%s/%s" .namespace .configMap)
+  "remote-grafana-configmap" (printf "%s/%s" (include "gleaner.remoteClusters.grafanaNamespace" $) .configMap)
   "remote-grafana-labels" (include "gleaner.pairs" .labels)
   "remote-grafana-org-id" (toString (int .orgID))
   "remote-grafana-secret-path" .secretPath
@@ -47,6 +51,16 @@
   verbs: [create]
 {{- end }}
 
+{{/* A namespace that is deleted loses its Roles at once, and would wait for ever for its RemoteClusters' finalizers. */}}
+{{- define "gleaner.rules.remote-finalizers" }}
+- apiGroups: [gleaner.dev]
+  resources: [remoteclusters]
+  verbs: [get, list, watch, patch]
+- apiGroups: [gleaner.dev]
+  resources: [remoteclusters/status]
+  verbs: [patch]
+{{- end }}
+
 {{/* The gateway's plan, the Role by which it reads that, and its callers' tokens. */}}
 {{- define "gleaner.rules.gateway-plan" }}
 - apiGroups: [""]
@@ -67,6 +81,10 @@
   resources: [secrets]
   resourceNames: [{{ include "gleaner.gateway.name" . }}-grafana]
   verbs: [get, create, patch]
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [{{ include "gleaner.remoteClusters.grafanaNamespace" . | quote }}]
+  verbs: [get]
 {{- end }}
 
 {{- with .Values.remoteClusters }}
@@ -75,9 +93,13 @@
 {{- range .namespaces | default (list $.Release.Namespace) | uniq }}
 {{- include "gleaner.grant" (list $ "remote-clusters" .) }}
 {{- end }}
+{{- if and (empty $.Values.namespaces) (without .namespaces $.Release.Namespace) }}
+{{- include "gleaner.grant" (list $ "remote-finalizers" "") }}
+{{- end }}
 {{- if .grafana.enabled }}
-{{- /* A Role would fail the install while Grafana's namespace is missing, so only a confined operator gets one. */}}
-{{- include "gleaner.grant" (list $ "grafana" (ternary "" .grafana.namespace (empty $.Values.namespaces))) }}
+{{- /* A Role would fail the install while another namespace is missing, so only a confined operator gets one there. */}}
+{{- $namespace := include "gleaner.remoteClusters.grafanaNamespace" $ }}
+{{- include "gleaner.grant" (list $ "grafana" (ternary "" $namespace (and (empty $.Values.namespaces) (ne $namespace $.Release.Namespace)))) }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -28,27 +29,43 @@ type grant struct {
 }
 
 // grant keeps the wanted objects, of which the first is the ServiceAccount, and gets a token of it.
-// A namespace in which that fails costs only its own services: there is then both a grant and an error.
+// A namespace in which that fails costs only its own services, and never a renewal: there is then both a
+// grant and an error.
 func (p *pass) grant(ctx context.Context, r *remote, wanted []client.Object) (*grant, error) {
 	defer p.release(r)
 	account, err := p.keepObject(ctx, r, wanted[0])
 	if err != nil {
 		return nil, err
 	}
-	var errs []error
-	failed := map[string]bool{}
-	for _, object := range wanted[1:] {
-		if failed[object.GetNamespace()] {
-			continue // A Role that is someone else's must not be bound.
-		}
-		_, err := p.keepObject(ctx, r, object)
-		if endsRequests(err) || apierrors.IsConflict(err) {
-			return nil, err
-		}
-		errs, failed[object.GetNamespace()] = append(errs, err), err != nil
+	fit, err := p.keepRoles(ctx, r, wanted[1:])
+	if apierrors.IsConflict(err) || !fit && p.isServedByOtherThan(account) {
+		return nil, err
 	}
-	g, err := p.tokenFor(ctx, r, account)
-	return g, errors.Join(append(errs, err)...)
+	g, tokenErr := p.tokenFor(ctx, r, account)
+	return g, errors.Join(err, tokenErr)
+}
+
+// isServedByOtherThan reports whether the gateway has a live token of an account that an earlier spec made.
+func (p *pass) isServedByOtherThan(account client.Object) bool {
+	return p.route != nil && time.Now().Before(p.route.Expires) && slices.ContainsFunc(p.cluster.Status.Objects, func(entry v1alpha1.RemoteObject) bool {
+		return entry.UID == p.cluster.Status.Token.AccountUID && entry.UID != account.GetUID()
+	})
+}
+
+// keepRoles reports whether they are fit to take over from another account's: some are in place, and
+// trying again would add none.
+func (p *pass) keepRoles(ctx context.Context, r *remote, wanted []client.Object) (fit bool, err error) {
+	var errs []error
+	for pair := range slices.Chunk(wanted, 2) {
+		_, err := p.keepObject(ctx, r, pair[0])
+		if err == nil { // A Role that is someone else's must not be bound.
+			_, err = p.keepObject(ctx, r, pair[1])
+		}
+		if errs = append(errs, err); endsRequests(err) || apierrors.IsConflict(err) {
+			break
+		}
+	}
+	return slices.Contains(errs, nil) && !slices.ContainsFunc(errs, mayPass), errors.Join(errs...)
 }
 
 func describe(object client.Object) string {
@@ -65,7 +82,7 @@ func (p *pass) keepObject(ctx context.Context, r *remote, wanted client.Object) 
 	}
 	p.remember(r)
 	if !absent && !p.owns(live) {
-		return nil, faultf("NameTaken", "%s in the remote cluster is someone else's, and is left alone: delete it", describe(wanted))
+		return nil, faultf(reasonNameTaken, "%s in the remote cluster is someone else's, and is left alone: delete it", describe(wanted))
 	}
 	if absent {
 		p.record(r, wanted)

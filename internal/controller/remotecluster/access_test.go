@@ -43,7 +43,7 @@ func theSchema(w *world) {
 	least.Spec.DisplayName = "Renamed"
 	assert.ErrorContains(w, w.api.Update(w.Context(), least), "displayName cannot change")
 
-	require.NoError(w, create("most", `services: [{name: loki, kind: Other, port: 3100, https: true, pathPrefix: /a.b/c, healthPath: /,
+	require.NoError(w, create("most", `displayName: "Zürich  (東京) 🌍", services: [{name: loki, kind: Other, port: 3100, https: true, pathPrefix: /a.b/c, healthPath: /,
 		readPaths: [/label/*/values, /*], queryPaths: [/query/]}]`))
 	assert.NoError(w, gatewayServices(fetch(w, w, w.cluster("most")))[0].Validate(), "the gateway must take what the schema does")
 
@@ -52,6 +52,9 @@ func theSchema(w *world) {
 		"token: {lifetime: 5m}":                               "spec.token.lifetime",
 		"token: {renewAfter: 1d}":                             "spec.token.renewAfter",
 		`displayName: "a\nb"`:                                 "spec.displayName",
+		`displayName: "a\u0092b"`:                             "spec.displayName",
+		`displayName: "\ufeffa"`:                              "spec.displayName",
+		`displayName: "a "`:                                   "spec.displayName",
 		"services: []":                                        "spec.services",
 		"services: [{name: a, kind: Other, port: 80}]":        "spec.services[0].healthPath",
 		service + "port: 70000}]":                             "spec.services[0].port",
@@ -158,9 +161,33 @@ func renewal(w *world) {
 	defer w.steadily(w.connect(cluster))()
 	w.awaitNewToken()
 	w.stop()
+
+	// After a restart the plan may be read long before the list of clusters is.
+	w.onRequest = func(r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/remoteclusters") {
+			<-r.Context().Done()
+		}
+	}
 	w.start("-remote-interval=1h")
-	w.awaitNewToken()
-	w.awaitNewToken()
+	for range 3 {
+		w.awaitNewToken()
+	}
+}
+
+// An admission webhook that is down can leave requests for Roles unanswered.
+func aStuckRole(w *world) {
+	w.start()
+	cluster := w.cluster("stuck")
+	cluster.Spec.Token.RenewAfter.Duration = time.Second
+	cluster = w.connect(cluster)
+	w.front.answerWith(func(answer http.ResponseWriter, r *http.Request) bool {
+		if strings.Contains(r.URL.Path, "/roles/") {
+			http.Error(answer, "upstream timed out", http.StatusGatewayTimeout)
+		}
+		return strings.Contains(r.URL.Path, "/roles/")
+	})
+	issued := w.await(cluster, v1alpha1.ConditionConnected, "Unreachable", "").Status.Token.IssuedAt
+	w.eventually(func(c *assert.CollectT) { require.True(c, issued.Before(&fetch(w, c, cluster).Status.Token.IssuedAt)) })
 }
 
 func drift(w *world) {
@@ -210,12 +237,7 @@ func drift(w *world) {
 		require.NotEqual(c, first, current)
 	})
 	w.front.answerWith(func(answer http.ResponseWriter, r *http.Request) bool {
-		if bearerOf(r) != current {
-			return false
-		}
-		answer.WriteHeader(http.StatusUnauthorized)
-		_, _ = io.WriteString(answer, `{"kind":"Status","apiVersion":"v1","code":401}`)
-		return true
+		return bearerOf(r) == current && refuse(answer, http.StatusUnauthorized, metav1.StatusReasonUnauthorized)
 	})
 	w.eventually(func(c *assert.CollectT) { require.NotContains(c, []string{first, current}, w.front.lastToken()) })
 	w.awaitReady(cluster)

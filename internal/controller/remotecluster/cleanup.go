@@ -18,9 +18,6 @@ import (
 	"gleaner.dev/gleaner/internal/kube"
 )
 
-// handover is how long access outlasts its last use, so that every replica of the gateway has moved on.
-const handover = 5 * time.Second
-
 func isRecordOf(entry v1alpha1.RemoteObject, object client.Object) bool {
 	return entry.Kind == kindOf(object) && entry.Namespace == object.GetNamespace() && entry.Name == object.GetName()
 }
@@ -59,7 +56,7 @@ func (p *pass) retireAllBut(wanted []client.Object) {
 
 func (p *pass) removeRetired(ctx context.Context) error {
 	err := p.removeObjects(ctx, func(entry v1alpha1.RemoteObject) *metav1.Time {
-		if entry.RetiredAt == nil || time.Since(entry.RetiredAt.Time) < handover {
+		if entry.RetiredAt == nil || time.Since(entry.RetiredAt.Time) < p.options.handover {
 			return nil
 		}
 		return entry.RetiredAt

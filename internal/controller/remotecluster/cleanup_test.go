@@ -2,12 +2,15 @@ package remotecluster
 
 import (
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/gleaner/v1alpha1"
@@ -81,6 +84,60 @@ func moves(w *world) {
 		w.eventually(func(c *assert.CollectT) { w.accessOf(c, fetch(w, c, cluster)) })
 		assert.Equal(w, w.front.URL, w.awaitReady(cluster).Status.Server)
 	}
+}
+
+// The new address knows none of the old objects, which only a kubeconfig that is now overwritten led to.
+func anotherCluster(w *world) {
+	w.start()
+	cluster := w.connect(w.cluster("repointed"))
+	other := newFront(w.T, w.server.Config)
+	other.answerWith(func(answer http.ResponseWriter, r *http.Request) bool {
+		return path.Base(r.URL.Path) == cluster.Status.Objects[0].Name && refuse(answer, http.StatusNotFound, metav1.StatusReasonNotFound)
+	})
+	secret := fetch(w, w, w.secret("repointed", ""))
+	w.edit(secret, func() { secret.Data["kubeconfig"] = []byte(other.kubeconfig(w.adminToken)) })
+
+	w.awaitGone(objectsOf(cluster)...)
+	w.eventually(func(c *assert.CollectT) {
+		w.accessOf(c, fetch(w, c, cluster))
+		require.NotEmpty(c, other.lastToken())
+	})
+	assert.Equal(w, other.URL, w.awaitReady(cluster).Status.Server)
+	assert.NotContains(w, w.events(w), "CleanupAbandoned")
+}
+
+// The gateway must not get the token of a new account that has no rights yet.
+func aFalteringMove(w *world) {
+	w.start()
+	cluster := w.connect(w.cluster("faltering"))
+	other := newFront(w.T, w.server.Config)
+	other.answerWith(func(answer http.ResponseWriter, r *http.Request) bool {
+		return strings.HasSuffix(r.URL.Path, "/rolebindings") && refuse(answer, http.StatusInternalServerError, metav1.StatusReasonInternalError)
+	})
+	secret := fetch(w, w, w.secret("faltering", ""))
+	w.edit(secret, func() { secret.Data["kubeconfig"] = []byte(other.kubeconfig(w.adminToken)) })
+
+	held := w.await(cluster, v1alpha1.ConditionConnected, "RequestFailed", "RoleBinding")
+	require.Equal(w, cluster.Status.Token, held.Status.Token)
+	assert.Equal(w, http.StatusOK, w.query(cluster, w.callersToken()))
+	other.intercept.Store(nil)
+	assert.Equal(w, other.URL, w.awaitReady(cluster).Status.Server)
+}
+
+// Kubernetes empties a namespace in no set order, so the operator's Role there may go first.
+func aDeletedNamespace(w *world) {
+	cluster := w.cluster("doomed")
+	cluster.Namespace = "fleet-" + w.home
+	w.namespaces(cluster.Namespace)
+	w.apply(strings.ReplaceAll(renderRights(w.T, "fleet-home"), "home", w.home))
+	w.start("-remote-namespaces=" + cluster.Namespace)
+	cluster = w.connect(cluster)
+
+	w.delete(&corev1.Namespace{ObjectMeta: named("", cluster.Namespace)})
+	require.NoError(w, w.api.DeleteAllOf(w.Context(), &rbacv1.RoleBinding{}, client.InNamespace(cluster.Namespace)))
+	w.await(cluster, v1alpha1.ConditionConnected, "KubeconfigMissing", "forbidden")
+	w.delete(cluster)
+	w.awaitGone(append(objectsOf(cluster), cluster)...)
 }
 
 func neighbours(w *world) {

@@ -32,6 +32,9 @@ type controller struct {
 	grafana *grafana
 	seeds   *seeds
 
+	// startLink runs a link for as long as the controller runs, whichever short step first needs it.
+	startLink func(*link)
+
 	running sync.WaitGroup
 	mu      sync.Mutex
 	links   map[types.NamespacedName]*link
@@ -61,6 +64,9 @@ func Add(mgr manager.Manager, o Options) error {
 // Start runs the loops until ctx ends.
 func (c *controller) Start(ctx context.Context) error {
 	ctx = log.IntoContext(ctx, log.FromContext(ctx).WithValues("controller", "remotecluster"))
+	c.startLink = func(l *link) {
+		c.running.Go(func() { l.run(log.IntoContext(ctx, log.FromContext(ctx).WithValues("remotecluster", l.key.String()))) })
+	}
 	c.watchAll(ctx)
 	c.keep(ctx, "the gateway's plan", c.gateway.loop, c.keepGateway)
 	if c.grafana.enabled() {
@@ -81,7 +87,7 @@ func (c *controller) keepGateway(ctx context.Context) error {
 	}
 	// A cluster that went while no operator ran, or whose namespace is no longer read, has no event.
 	for _, key := range c.gateway.clusters() {
-		c.withLink(ctx, key, func(*link) {})
+		c.withLink(key, func(*link) {})
 	}
 	return err
 }
@@ -89,13 +95,13 @@ func (c *controller) keepGateway(ctx context.Context) error {
 func (c *controller) keepGrafana(ctx context.Context) error {
 	changed, err := c.grafana.sync(ctx, c.gateway.pass.Load())
 	for _, key := range changed {
-		c.withLink(ctx, key, (*link).wake)
+		c.withLink(key, (*link).wake)
 	}
 	return err
 }
 
 // withLink calls do with the cluster's link, which it starts if there is none.
-func (c *controller) withLink(ctx context.Context, key types.NamespacedName, do func(*link)) {
+func (c *controller) withLink(key types.NamespacedName, do func(*link)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if l := c.links[key]; l != nil {
@@ -104,7 +110,7 @@ func (c *controller) withLink(ctx context.Context, key types.NamespacedName, do 
 	}
 	l := &link{controller: c, loop: newLoop(), key: key, reached: map[string]*remote{}}
 	c.links[key] = l
-	c.running.Go(func() { l.run(log.IntoContext(ctx, log.FromContext(ctx).WithValues("remotecluster", key.String()))) })
+	c.startLink(l)
 }
 
 // drop forgets the link of a cluster that is gone, unless there is news of it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,9 @@ const (
 	reasonKubeconfigMissing = "KubeconfigMissing"
 	reasonUnreachable       = "Unreachable"
 	reasonUnauthorized      = "Unauthorized"
+	reasonForbidden         = "Forbidden"
+	reasonNamespaceMissing  = "NamespaceMissing"
+	reasonNameTaken         = "NameTaken"
 )
 
 // fault is a failure that is fit for a condition.
@@ -40,6 +44,11 @@ func reasonOf(err error) string {
 // endsRequests reports whether further requests with the same client would fail too, each as slowly.
 func endsRequests(err error) bool {
 	return reasonOf(err) == reasonUnreachable || reasonOf(err) == reasonUnauthorized
+}
+
+// mayPass reports whether a failure could end without anyone's help.
+func mayPass(err error) bool {
+	return err != nil && !slices.Contains([]string{reasonForbidden, reasonNamespaceMissing, reasonNameTaken}, reasonOf(err))
 }
 
 // conditionOf returns holds, or its opposite if err is set.

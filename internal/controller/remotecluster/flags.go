@@ -29,6 +29,8 @@ type Options struct {
 	workers    int
 
 	interval, timeout, cleanupTimeout time.Duration
+	// handover is how long access outlasts its last use, so that every replica of the gateway has moved on.
+	handover time.Duration
 
 	grafana grafanaOptions
 }
@@ -43,6 +45,7 @@ type grafanaOptions struct {
 // AddFlags registers the -remote-* flags. Parsing refuses bad values.
 func (o *Options) AddFlags(flags *flag.FlagSet) {
 	o.workers, o.interval, o.timeout, o.cleanupTimeout = 4, 30*time.Second, 10*time.Second, 5*time.Minute
+	o.handover = 5 * time.Second
 	o.grafana.orgID, o.grafana.secretPath = 1, "/etc/gleaner-gateway"
 
 	flags.Func("remote-gateway",

@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -109,6 +110,14 @@ func (f *front) lastToken() string {
 
 func (f *front) answerWith(intercept func(http.ResponseWriter, *http.Request) bool) {
 	f.intercept.Store(&intercept)
+}
+
+// refuse answers as an API server does, and returns true for the sake of an intercept.
+func refuse(w http.ResponseWriter, code int, reason metav1.StatusReason) bool {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	fmt.Fprintf(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%q}`, code, reason)
+	return true
 }
 
 // fail answers as a load balancer with nothing behind it, whose page repeats the request's headers.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -17,8 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
@@ -34,6 +33,8 @@ type gateway struct {
 	options *Options
 	home    client.Client
 	name    plan.Name
+	// secrets holds the watched metadata of those in the gateway's namespace.
+	secrets cache.Store
 	// pass is nil until the callers' tokens are read, and while none of them is usable.
 	pass atomic.Pointer[callerPass]
 	// tried is closed after the first attempt to read them, so that a restart reports no false failure.
@@ -51,6 +52,7 @@ type gateway struct {
 func newGateway(o *Options, home client.Client) *gateway {
 	return &gateway{
 		loop: newLoop(), options: o, home: home, name: plan.NameFor(o.gateway.Name), applier: o.applier(home), tried: make(chan struct{}),
+		secrets: cache.NewStore(cache.MetaNamespaceKeyFunc),
 	}
 }
 
@@ -160,20 +162,9 @@ func (g *gateway) load(ctx context.Context) error {
 	if g.wanted != nil {
 		return nil
 	}
-	var errs []error
-	read := func(name, key string) []byte {
-		var secret corev1.Secret
-		errs = append(errs, client.IgnoreNotFound(g.home.Get(ctx, client.ObjectKey{Namespace: g.options.gateway.Namespace, Name: name}, &secret)))
-		return secret.Data[key]
-	}
-	stored := plan.Empty(g.name, plan.NewKey())
-	if key, err := plan.ParseKey(read(g.name.KeySecret(), plan.KeyFile)); err == nil {
-		if stored, err = plan.Empty(g.name, key).Load(func(name string) []byte { return read(name, plan.DataKey) }); err != nil {
-			log.FromContext(ctx).Info("Part of the gateway's plan will be written anew", "cause", err.Error())
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("read the gateway's plan: %w", err)
+	stored, err := kube.LoadPlan(ctx, g.home, g.options.gateway.Namespace, g.name, nil)
+	if err != nil {
+		return err
 	}
 	g.wanted, g.written = stored, stored
 	if !stored.Whole() {
@@ -197,7 +188,7 @@ func (g *gateway) write(ctx context.Context) error {
 		}
 	}
 	for _, object := range objects {
-		if _, err := g.applier.Apply(ctx, kube.Change{Wanted: object}); err != nil {
+		if _, err := g.applier.Apply(ctx, kube.Change{Wanted: object, CachedVersion: g.versionOf(object)}); err != nil {
 			return err
 		}
 	}
@@ -208,6 +199,16 @@ func (g *gateway) write(ctx context.Context) error {
 	}
 	g.written, g.checked = g.wanted, true
 	return nil
+}
+
+// versionOf spares reading the whole plan back after each renewal. It is empty for what is not watched.
+func (g *gateway) versionOf(object client.Object) string {
+	if _, isSecret := object.(*corev1.Secret); isSecret {
+		if seen, exists, _ := g.secrets.Get(object); exists {
+			return seen.(client.Object).GetResourceVersion()
+		}
+	}
+	return ""
 }
 
 func (g *gateway) meta(name string) metav1.ObjectMeta {

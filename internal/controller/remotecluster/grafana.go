@@ -75,7 +75,7 @@ func (g *grafana) sync(ctx context.Context, pass *callerPass) (changed []types.N
 	case apierrors.IsConflict(err):
 		return nil, err
 	case apierrors.IsNotFound(err):
-		err = faultf("NamespaceMissing", "Grafana's namespace %s does not exist: create it, or name another in the operator's settings",
+		err = faultf(reasonNamespaceMissing, "Grafana's namespace %s does not exist: create it, or name another in the operator's settings",
 			g.options.grafana.configMap.Namespace)
 	}
 
@@ -114,12 +114,16 @@ func (g *grafana) known() (clusters []*v1alpha1.RemoteCluster, unread []string) 
 }
 
 func (g *grafana) write(ctx context.Context, pass *callerPass, clusters []*v1alpha1.RemoteCluster, unread []string) (map[types.NamespacedName]metav1.Condition, error) {
-	// First, since Grafana does not start if a file that a data source names is missing.
-	if err := g.keepSecret(ctx, pass); err != nil {
+	name, stored := g.options.grafana.configMap, &corev1.ConfigMap{}
+	err := g.home.Get(ctx, name, stored)
+	if apierrors.IsNotFound(err) { // Without the namespace, each write would be refused.
+		err = g.home.Get(ctx, client.ObjectKey{Name: name.Namespace}, &corev1.Namespace{})
+	}
+	if err != nil {
 		return nil, err
 	}
-	stored := &corev1.ConfigMap{}
-	if err := g.home.Get(ctx, g.options.grafana.configMap, stored); client.IgnoreNotFound(err) != nil {
+	// Before the file, since Grafana does not start if a file that a data source names is missing.
+	if err := g.keepSecret(ctx, pass); err != nil {
 		return nil, err
 	}
 	var before provisioning
@@ -135,11 +139,11 @@ func (g *grafana) write(ctx context.Context, pass *callerPass, clusters []*v1alp
 	wanted := stored.DeepCopy()
 	wanted.Labels = labels.Merge(wanted.Labels, g.options.grafana.labels)
 	wanted.Data = labels.Merge(wanted.Data, map[string]string{g.fileName(): string(text)})
-	for _, name := range c.succeeded {
-		delete(wanted.Data, name)
+	for _, key := range c.succeeded {
+		delete(wanted.Data, key)
 	}
 	if err := g.store(ctx, stored, wanted); err != nil {
-		return nil, fmt.Errorf("ConfigMap %s: %w", g.options.grafana.configMap, err)
+		return nil, fmt.Errorf("ConfigMap %s: %w", name, err)
 	}
 	g.last = file
 	return c.conditions, nil
@@ -218,9 +222,9 @@ func (c *choice) admit(cluster *v1alpha1.RemoteCluster, sources []dataSource) me
 	for _, source := range sources {
 		switch holder, taken := c.sources[source.folded()]; {
 		case taken && holder.URL != source.URL:
-			condition = kube.False(v1alpha1.ConditionProvisioned, "NameTaken", fmt.Sprintf(
+			condition = kube.False(v1alpha1.ConditionProvisioned, reasonNameTaken, fmt.Sprintf(
 				"the name of the data source for %s is that of %s: create this object anew with another spec.displayName", source.URL, holder.URL))
-		case !taken && cluster.Status.Token == nil:
+		case !taken && !wasConnected(cluster):
 			condition = kube.False(v1alpha1.ConditionProvisioned, "NeverConnected", "A cluster gets its data sources when it is first connected.")
 		default:
 			c.sources[source.folded()] = source

@@ -2,6 +2,9 @@ package remotecluster
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +18,12 @@ import (
 )
 
 func dataSources(w *world) {
+	var writes atomic.Int32
+	w.onRequest = func(r *http.Request) {
+		if r.Method != http.MethodGet && strings.Contains(r.URL.Path, w.grafana) {
+			writes.Add(1)
+		}
+	}
 	// The operator has no rights in namespace default, which must hold nothing up.
 	w.start(w.withGrafana(), "-remote-grafana-labels=grafana_datasource=1", "-remote-namespaces=default,"+w.home)
 	costly := func(name string) *v1alpha1.RemoteCluster {
@@ -25,6 +34,7 @@ func dataSources(w *world) {
 	names := []string{"$$HOME: $$__file{/etc/passwd}", "$$HOME: $$__file{/etc/passwd} alertmanager"}
 	first := w.connect(costly("first"))
 	w.await(first, v1alpha1.ConditionProvisioned, "NamespaceMissing", w.grafana)
+	assert.Zero(w, writes.Load(), "writes that could only be refused")
 
 	w.namespaces(w.grafana)
 	before := w.awaitSources(names, nil)

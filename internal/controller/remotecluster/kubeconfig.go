@@ -130,17 +130,13 @@ func clientConfig(endpoint *gatewayplan.Cluster) (*rest.Config, error) {
 	if endpoint.InsecureSkipVerify && len(endpoint.CA) > 0 {
 		return nil, errors.New("it has both certificate-authority-data and insecure-skip-tls-verify: drop one")
 	}
-	config := &rest.Config{
+	return &rest.Config{
 		Host:            endpoint.Server,
 		TLSClientConfig: rest.TLSClientConfig{CAData: endpoint.CA, ServerName: endpoint.ServerName, Insecure: endpoint.InsecureSkipVerify},
 		UserAgent:       "gleaner-operator", QPS: -1, WarningHandlerWithContext: rest.NoWarnings{},
-		// With any proxy function, client-go shares the connections with no other client.
-		Proxy: http.ProxyFromEnvironment,
-	}
-	if proxy != nil {
-		config.Proxy = http.ProxyURL(proxy)
-	}
-	return config, nil
+		// Even for no proxy, or client-go would lend the operator's own, with its password, and share connections.
+		Proxy: http.ProxyURL(proxy),
+	}, nil
 }
 
 func setCredentials(config *rest.Config, user *api.AuthInfo) error {

@@ -2,8 +2,10 @@ package remotecluster
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 )
@@ -108,6 +111,37 @@ func TestRequestsGoThroughProxyURL(t *testing.T) {
 	request := <-asked
 	assert.Equal(t, "CONNECT 127.0.0.1:1", request.Method+" "+request.Host)
 	assert.NotEmpty(t, request.Header.Get("Proxy-Authorization"))
+}
+
+// Go reads the proxy's variables once, so they are set before any test runs. Loopback is exempt from them.
+func TestMain(m *testing.M) {
+	if err := os.Setenv("HTTPS_PROXY", "http://operator:canary@127.0.0.1:1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func TestTheOperatorsProxyIsNotLent(t *testing.T) {
+	k, err := parseKubeconfig([]byte(plainKubeconfig), "")
+	require.NoError(t, err)
+	require.NotNil(t, k.admin.Proxy, "client-go would turn to the environment")
+	proxy, err := k.admin.Proxy(httptest.NewRequest(http.MethodGet, k.admin.Host, nil))
+	require.NoError(t, err)
+	assert.Nil(t, proxy)
+}
+
+func TestAnOversizedAnswerIsNotRead(t *testing.T) {
+	f := newFront(t, &rest.Config{})
+	f.answerWith(func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"kind":"ServiceAccount","apiVersion":"v1","filler":"%s"}`, strings.Repeat("x", maxAnswerBytes))
+		return true
+	})
+	r, err := newRemote([]byte(f.kubeconfig("secret")), "", patience)
+	require.NoError(t, err)
+	err = r.Get(t.Context(), client.ObjectKey{Namespace: "a", Name: "b"}, &corev1.ServiceAccount{})
+	require.Error(t, err)
+	assert.ErrorContains(t, r.explain("", err), "more than 8 MiB")
 }
 
 func FuzzParseKubeconfig(f *testing.F) {

@@ -181,13 +181,17 @@ func (p *pass) pause() time.Duration {
 	}
 	if token := p.cluster.Status.Token; token != nil {
 		consider(renewalOf(token, p.cluster.Spec.Token))
+		// However long the interval, a renewal that fails gets more tries before the token ends.
+		if left := time.Until(token.ExpiresAt.Time); left > 0 {
+			pause = min(pause, max(left/2, time.Second))
+		}
 	}
 	if deleted := p.cluster.DeletionTimestamp; deleted != nil {
 		consider(deleted.Add(p.options.cleanupTimeout))
 	}
 	for _, object := range p.cluster.Status.Objects {
 		if object.RetiredAt != nil {
-			consider(object.RetiredAt.Add(handover))
+			consider(object.RetiredAt.Add(p.options.handover))
 		}
 	}
 	return pause

@@ -23,7 +23,7 @@ import (
 	"gleaner.dev/gleaner/internal/plan/gatewayplan"
 )
 
-// maxAnswerBytes leaves room for Alertmanager's status, which holds its configuration.
+// maxAnswerBytes leaves room for Alertmanager's status, which holds its configuration, and for any object of an API server.
 const maxAnswerBytes = 8 << 20
 
 // versionPages are where each kind tells its version, and the field of the JSON that holds it.

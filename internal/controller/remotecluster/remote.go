@@ -89,8 +89,22 @@ func newRemote(text []byte, contextName string, timeout time.Duration) (*remote,
 // httpClientFor follows no redirect, since client-go would send the credential along.
 func httpClientFor(config *rest.Config) (*http.Client, error) {
 	transport, err := rest.TransportFor(config)
-	return &http.Client{Transport: transport, Timeout: config.Timeout, CheckRedirect: noRedirects}, err
+	return &http.Client{Transport: bounded{transport}, Timeout: config.Timeout, CheckRedirect: noRedirects}, err
 }
+
+// bounded keeps one cluster's answer from taking all of the operator's memory.
+type bounded struct{ next http.RoundTripper }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.next.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswerBytes)
+	}
+	return response, err
+}
+
+// WrappedRoundTripper is how idle connections are found and closed.
+func (b bounded) WrappedRoundTripper() http.RoundTripper { return b.next }
 
 func noRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
@@ -126,6 +140,8 @@ func (r *remote) explain(what string, err error) *fault {
 	server := r.endpoint.Server
 	refusal, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return faultf(reasonUnreachable, "%s answers with more than %d MiB: check the kubeconfig's server", server, maxAnswerBytes>>20)
 	case !answered:
 		return faultf(reasonUnreachable, "the API server %s cannot be reached: %s", server, r.scrub(causeOf(err, r.admin.Timeout)))
 	case apierrors.IsUnauthorized(err):
@@ -134,9 +150,9 @@ func (r *remote) explain(what string, err error) *fault {
 		// The body is not Kubernetes's, and may repeat the request's headers.
 		return faultf(reasonUnreachable, "%s answers with HTTP %d, and not as an API server: check the kubeconfig's server", server, refusal.Status().Code)
 	case apierrors.IsForbidden(err):
-		return faultf("Forbidden", "%s: give the kubeconfig's user the rights that it lacks: %s", what, r.scrub(err.Error()))
+		return faultf(reasonForbidden, "%s: give the kubeconfig's user the rights that it lacks: %s", what, r.scrub(err.Error()))
 	case apierrors.IsNotFound(err) && refusal.Status().Details != nil && refusal.Status().Details.Kind == "namespaces":
-		return faultf("NamespaceMissing", "%s: the remote cluster has no such namespace: create it, or correct the spec", what)
+		return faultf(reasonNamespaceMissing, "%s: the remote cluster has no such namespace: create it, or correct the spec", what)
 	default:
 		return faultf("RequestFailed", "%s: %s", what, r.scrub(kube.Steady(err)))
 	}

@@ -119,7 +119,7 @@ func (s *seeds) keep(ctx context.Context, from seed, stored *v1alpha1.RemoteClus
 	case stored == nil:
 		return s.home.Create(ctx, wanted)
 	case stored.Labels[seedLabel] != from.GetName():
-		return faultf("NameTaken", "RemoteCluster %s is someone else's, and is left alone: delete it", stored.Name)
+		return faultf(reasonNameTaken, "RemoteCluster %s is someone else's, and is left alone: delete it", stored.Name)
 	case stored.DeletionTimestamp != nil:
 		return nil
 	}

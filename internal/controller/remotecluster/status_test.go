@@ -43,6 +43,15 @@ func TestATokenThatWasCutShortIsRenewedHalfway(t *testing.T) {
 	assert.EqualValues(t, 300, renewalOf(&v1alpha1.TokenStatus{IssuedAt: metav1.Unix(0, 0), ExpiresAt: metav1.Unix(600, 0)}, policy).Unix())
 }
 
+func TestAnOverdueRenewalIsTriedAgainBeforeTheTokenEnds(t *testing.T) {
+	now := time.Now()
+	p := &pass{link: &link{controller: &controller{options: &Options{interval: 24 * time.Hour}}}, began: now, cluster: &v1alpha1.RemoteCluster{}}
+	p.cluster.Status.Token = &v1alpha1.TokenStatus{IssuedAt: metav1.NewTime(now.Add(-3 * time.Hour)), ExpiresAt: metav1.NewTime(now.Add(time.Hour))}
+	assert.LessOrEqual(t, p.pause(), 30*time.Minute)
+	p.cluster.Status.Token.ExpiresAt = metav1.NewTime(now)
+	assert.Equal(t, 24*time.Hour, p.pause())
+}
+
 func TestFlags(t *testing.T) {
 	parse := func(args ...string) (*Options, error) {
 		var o Options

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,6 +22,8 @@ import (
 // change is one event of a watch.
 type change struct {
 	client.Object
+	// before is set for an update.
+	before client.Object
 	// initial marks what the first list held, and material all but a change to status or metadata.
 	initial, material bool
 }
@@ -43,12 +44,14 @@ func metadataOf(kind schema.GroupVersionKind) watched {
 
 // watchAll starts an informer for each kind and namespace, so that each fails alone.
 func (c *controller) watchAll(ctx context.Context) {
+	secrets, home := metadataOf(corev1.SchemeGroupVersion.WithKind("Secret")), c.options.gateway.Namespace
+	c.gateway.secrets = c.watch(ctx, secrets, c.anySecretChanged, client.InNamespace(home)).GetStore()
 	for _, namespace := range c.options.namespaces {
 		clusters := watched{object: &v1alpha1.RemoteCluster{}, list: &v1alpha1.RemoteClusterList{}}
-		c.grafana.clusters[namespace] = c.watch(ctx, clusters, func(e change) { c.clusterChanged(ctx, e) }, client.InNamespace(namespace))
-	}
-	for namespace := range sets.New(c.options.namespaces...).Insert(c.options.gateway.Namespace) {
-		c.watch(ctx, metadataOf(corev1.SchemeGroupVersion.WithKind("Secret")), c.anySecretChanged, client.InNamespace(namespace))
+		c.grafana.clusters[namespace] = c.watch(ctx, clusters, c.clusterChanged, client.InNamespace(namespace))
+		if namespace != home {
+			c.watch(ctx, secrets, c.anySecretChanged, client.InNamespace(namespace))
+		}
 	}
 	if name := c.options.grafana.configMap; c.grafana.enabled() {
 		c.watch(ctx, metadataOf(corev1.SchemeGroupVersion.WithKind("ConfigMap")), func(change) { c.grafana.wake() },
@@ -73,15 +76,22 @@ func (c *controller) watchSeeds(ctx context.Context) {
 	}
 }
 
-func (c *controller) clusterChanged(ctx context.Context, e change) {
-	c.grafana.wake()
+func (c *controller) clusterChanged(e change) {
+	// Each of Grafana's steps costs as much as all clusters, so a renewal or a probe's result brings on none.
+	if e.material || wasConnected(e.before) != wasConnected(e.Object) {
+		c.grafana.wake()
+	}
 	if !e.material {
 		return
 	}
-	c.withLink(ctx, client.ObjectKeyFromObject(e), (*link).restart)
+	c.withLink(client.ObjectKeyFromObject(e), (*link).restart)
 	if e.GetLabels()[seedLabel] != "" {
 		c.seeds.wake()
 	}
+}
+
+func wasConnected(cluster client.Object) bool {
+	return cluster.(*v1alpha1.RemoteCluster).Status.Token != nil
 }
 
 func (c *controller) anySecretChanged(e change) {
@@ -144,7 +154,7 @@ func handlerFor(changed func(change)) cache.ResourceEventHandler {
 		UpdateFunc: func(oldItem, newItem any) {
 			before, now := oldItem.(client.Object), newItem.(client.Object)
 			if before.GetResourceVersion() != now.GetResourceVersion() {
-				changed(change{Object: now, material: before.GetGeneration() != now.GetGeneration() || before.GetUID() != now.GetUID()})
+				changed(change{Object: now, before: before, material: before.GetGeneration() != now.GetGeneration() || before.GetUID() != now.GetUID()})
 			}
 		},
 		DeleteFunc: func(item any) {

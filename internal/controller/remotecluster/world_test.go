@@ -37,6 +37,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -65,33 +66,60 @@ type shared struct {
 
 func TestController(t *testing.T) {
 	log.SetLogger(logr.Discard())
-	s := &shared{server: testenv.Start(t, "deploy/crds/gleaner.dev_remoteclusters.yaml")}
+	s := &shared{server: testenv.Start(t)}
 	kinds := runtime.NewScheme()
 	require.NoError(t, errors.Join(scheme.AddToScheme(kinds), v1alpha1.AddToScheme(kinds)))
 	var err error
 	s.api, err = client.New(s.server.Config, client.Options{Scheme: kinds})
 	require.NoError(t, err)
 
-	const template = "templates/remote-clusters.yaml"
-	require.FileExists(t, testenv.Path(t, "deploy/chart/"+template))
-	rendered, err := exec.Command(testenv.Path(t, ".tools/bin/helm"), "template", "gleaner", testenv.Path(t, "deploy/chart"),
-		"--namespace=home", "--set=remoteClusters.enabled=true", "--show-only", template).Output()
-	require.NoError(t, err, "render the chart")
 	page, err := os.ReadFile(testenv.Path(t, "docs/remote-clusters.md"))
 	require.NoError(t, err)
-	s.chartRights, s.documentedRights = string(rendered), regexp.MustCompile("(?s)The least rights.*?```yaml(.*?)```").FindStringSubmatch(string(page))[1]
+	s.chartRights, s.documentedRights = renderRights(t, "home"), regexp.MustCompile("(?s)The least rights.*?```yaml(.*?)```").FindStringSubmatch(string(page))[1]
 
 	// They mostly wait, so all run at once, whatever the number of CPUs.
 	var running sync.WaitGroup
+	early := s.newWorld(t)
+	early.startBeforeTheCRD()
 	for name, scenario := range map[string]func(*world){
 		"the schema": theSchema, "access and health": accessAndHealth, "rest and restart": restAndRestart, "renewal": renewal,
 		"drift": drift, "bad kubeconfigs": badKubeconfigs, "failed links": failedLinks, "dead clusters": deadClusters,
-		"deletion": deletion, "deletion when cut off": deletionWhenCutOff, "moves": moves, "neighbours": neighbours,
-		"callers and TLS": callersAndTLS, "data sources": dataSources, "seeds": seedsOfBothGroups, "a growing plan": aGrowingPlan,
+		"deletion": deletion, "deletion when cut off": deletionWhenCutOff, "moves": moves,
+		"another cluster": anotherCluster, "a faltering move": aFalteringMove, "a deleted namespace": aDeletedNamespace, "a stuck Role": aStuckRole,
+		"neighbours": neighbours, "callers and TLS": callersAndTLS, "data sources": dataSources, "seeds": seedsOfBothGroups, "a growing plan": aGrowingPlan,
 	} {
 		running.Go(func() { t.Run(name, func(t *testing.T) { scenario(s.newWorld(t)) }) })
 	}
+	early.connect(early.cluster("late"))
+	early.stop()
 	running.Wait()
+}
+
+// startBeforeTheCRD applies the CRD once an operator has missed it, and has served the gateway all the same.
+func (w *world) startBeforeTheCRD() {
+	var asked atomic.Bool
+	w.onRequest = func(r *http.Request) {
+		if strings.Contains(r.URL.Path, v1alpha1.GroupVersion.String()) {
+			asked.Store(true)
+		}
+	}
+	w.start()
+	w.eventually(func(c *assert.CollectT) { require.True(c, asked.Load()) })
+	w.awaitQuery(w.cluster("late"), w.callersToken(), http.StatusNotFound)
+	_, err := envtest.InstallCRDs(w.server.Config, envtest.CRDInstallOptions{
+		Paths: []string{testenv.Path(w, "deploy/crds/gleaner.dev_remoteclusters.yaml")}, MaxTime: patience,
+	})
+	require.NoError(w, err)
+}
+
+// renderRights returns the chart's RBAC for a release in namespace home that reads one namespace.
+func renderRights(t *testing.T, reads string) string {
+	const template = "templates/remote-clusters.yaml"
+	require.FileExists(t, testenv.Path(t, "deploy/chart/"+template))
+	rendered, err := exec.Command(testenv.Path(t, ".tools/bin/helm"), "template", "gleaner", testenv.Path(t, "deploy/chart"), "--namespace=home", "--show-only", template,
+		"--set=remoteClusters.enabled=true,remoteClusters.grafana.namespace=grafana-home,remoteClusters.namespaces={"+reads+"}").Output()
+	require.NoError(t, err, "render the chart")
+	return string(rendered)
 }
 
 // world is one Gleaner with a real gateway, and one remote cluster, in namespaces of their own.
@@ -106,13 +134,15 @@ type world struct {
 	handler    *realgateway.Gateway
 	following  sync.Once
 	homeWrites atomic.Int32
+	// onRequest, if set before start, sees each of that operator's requests at home.
+	onRequest func(*http.Request)
 	// stop ends the operator.
 	stop func()
 }
 
 func (s *shared) newWorld(t *testing.T) *world {
 	id := fmt.Sprint("-", s.worlds.Add(1))
-	w := &world{shared: s, T: t, home: "home" + id, grafana: "grafana" + id, monitoring: "monitoring" + id, access: "access" + id}
+	w := &world{shared: s, T: t, home: "home" + id, grafana: "grafana-home" + id, monitoring: "monitoring" + id, access: "access" + id}
 	w.namespaces(w.home, w.monitoring)
 	w.apply(strings.ReplaceAll(s.chartRights, "home", w.home))
 	w.apply(strings.NewReplacer("gleaner-access", w.access, "monitoring", w.monitoring).Replace(s.documentedRights))
@@ -133,12 +163,13 @@ func (w *world) start(flags ...string) {
 	var options Options
 	set := flag.NewFlagSet("", flag.ContinueOnError)
 	options.AddFlags(set)
+	options.handover = time.Second
 	require.NoError(w, set.Parse(append([]string{
 		"-remote-gateway=" + w.home + "/" + gatewayName, "-remote-gateway-url=" + w.gateway.URL,
 		"-remote-interval=1s", "-remote-timeout=1h", "-remote-cleanup-timeout=1h", "-remote-seeds=false",
 	}, flags...)))
 	config := w.server.As(w.home, "gleaner-operator")
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeCounter{next, &w.homeWrites} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return observer{next, &w.homeWrites, w.onRequest} })
 	mgr, err := manager.New(config, manager.Options{Metrics: metricsserver.Options{BindAddress: "0"}})
 	require.NoError(w, err)
 	require.NoError(w, Add(mgr, options))
@@ -177,12 +208,16 @@ func (w *world) background(run func(context.Context)) (stop func()) {
 	return stop
 }
 
-type writeCounter struct {
+type observer struct {
 	http.RoundTripper
-	writes *atomic.Int32
+	writes    *atomic.Int32
+	onRequest func(*http.Request)
 }
 
-func (c writeCounter) RoundTrip(r *http.Request) (*http.Response, error) {
+func (c observer) RoundTrip(r *http.Request) (*http.Response, error) {
+	if c.onRequest != nil {
+		c.onRequest(r)
+	}
 	if r.Method != http.MethodGet {
 		c.writes.Add(1)
 	}
@@ -227,7 +262,7 @@ func (w *world) apply(manifests string) {
 			return
 		}
 		if require.NoError(w, err); object.Object != nil {
-			w.create(&object)
+			require.NoError(w, client.IgnoreAlreadyExists(w.api.Create(w.Context(), &object)))
 		}
 	}
 }
