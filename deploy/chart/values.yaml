@@ -71,7 +71,8 @@ remoteClusters:
   cleanupTimeout: 5m
   grafana:
     enabled: true
-    namespace: monitoring-master
+    # Empty means the release's. Kubermatic's is monitoring-master.
+    namespace: ""
     configMap: grafana-seed-proxies
     # For the ConfigMap, such as the label that Grafana's sidecar looks for.
     labels: {}

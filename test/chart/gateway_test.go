@@ -102,7 +102,7 @@ func TestGatewayNetworkPolicy(t *testing.T) {
 	})}
 	assert.Equal(t, []networkingv1.NetworkPolicyPeer{
 		operator, {PodSelector: selecting(nil)}, {NamespaceSelector: selecting(map[string]string{corev1.LabelMetadataName: "monitoring-master"})},
-	}, renderGateway(t).policy.Spec.Ingress[0].From)
+	}, renderGateway(t, "--set=remoteClusters.grafana.namespace=monitoring-master").policy.Spec.Ingress[0].From)
 
 	assert.Equal(t, []networkingv1.NetworkPolicyPeer{operator, {PodSelector: selecting(map[string]string{"app": "karma"})}},
 		renderGateway(t, "--set=gateway.networkPolicy.from[0].podSelector.matchLabels.app=karma").policy.Spec.Ingress[0].From)
