@@ -22,6 +22,15 @@ func TestRemoteClustersAreOffUntilSwitchedOn(t *testing.T) {
 	}
 }
 
+func TestGrafanaIsInTheReleasesNamespaceByDefault(t *testing.T) {
+	confined := render(t, "--set=namespaces={ops},rbac.clusterWide=false,remoteClusters.enabled=true")
+	assert.Contains(t, confined.pod().Spec.Containers[0].Args, "-remote-grafana-configmap=ops/grafana-seed-proxies")
+	for _, role := range confined.ofKind("Role") {
+		assert.Equal(t, "ops", role.Namespace, "an install must need no other namespace")
+	}
+	assert.Len(t, renderGateway(t).policy.Spec.Ingress[0].From, 2, "the operator, and the pods of its namespace")
+}
+
 func TestFinalizersOutlastTheRolesOfANamespace(t *testing.T) {
 	reach := render(t, "--set=remoteClusters.enabled=true,remoteClusters.namespaces={fleet}").reach()
 	assert.ElementsMatch(t, []string{"fleet", "*"}, reach["remoteclusters"])

@@ -146,7 +146,7 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- else }}
         - podSelector: {}
-        {{- if .Values.remoteClusters.grafana.enabled }}
+        {{- if and .Values.remoteClusters.grafana.enabled .Values.remoteClusters.grafana.namespace }}
         - namespaceSelector:
             matchLabels:
               kubernetes.io/metadata.name: {{ .Values.remoteClusters.grafana.namespace | quote }}
