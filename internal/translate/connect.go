@@ -24,6 +24,8 @@ type Connection struct {
 	Idle bool
 	// Started is set if the published plan lets it send or serve.
 	Started bool
+	// Previous is the published version under today's rules, if that had another exporter's pod and may go on.
+	Previous *Connection
 	// Pod is that of the version that would run, which may be the last good one. It is nil if there is none.
 	Pod *workload.IntegrationPod
 	// Awaits is the namespace of the instance, if that is why it cannot run.
@@ -66,7 +68,7 @@ func (r *Result) Connect(plans Plans) []Connection {
 		case c.Units == nil:
 			r.integrations.fallBack(&c, self, plans)
 		}
-		c.Started = hasStarted(plans.Running.Unit(self.key()))
+		r.integrations.compare(&c, self, plans)
 		connections[i] = c
 	}
 	r.settle(connections)

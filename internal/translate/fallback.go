@@ -1,8 +1,8 @@
 package translate
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
@@ -14,10 +14,7 @@ import (
 // fallBack turns to the published version of an Integration that cannot be connected. That goes on
 // if the rules let it, and idles if its instance has gone, whose store must get nothing more.
 func (r *integrationRules) fallBack(c *Connection, self subject, plans Plans) {
-	last := r.connect(self, plans.Running.Unit(c.key), plans)
-	if last.Pod == nil || last.own.origin().uid != c.own.origin().uid || last.own.origin().policy != c.own.origin().policy {
-		return
-	}
+	last := r.published(c, self, plans)
 	switch {
 	case last.Units != nil:
 		c.Message += "; its last good version still runs"
@@ -30,6 +27,31 @@ func (r *integrationRules) fallBack(c *Connection, self subject, plans Plans) {
 	c.Units, c.Pod, c.own, c.series = last.Units, last.Pod, last.own, last.series
 }
 
+// published connects the published version. It is empty unless that is of the same object, with the same trust.
+func (r *integrationRules) published(c *Connection, self subject, plans Plans) Connection {
+	last := r.connect(self, plans.Running.Unit(c.key), plans)
+	if last.Pod == nil || last.own.origin().uid != c.own.origin().uid || last.own.origin().policy != c.own.origin().policy {
+		return Connection{}
+	}
+	return last
+}
+
+// compare sets Started and Previous.
+func (r *integrationRules) compare(c *Connection, self subject, plans Plans) {
+	encoded := plans.Running.Unit(c.key)
+	before, err := metricsplan.Decode(encoded)
+	if err != nil || before.Exporter == nil {
+		c.Started = encoded != nil
+		return
+	}
+	c.Started = before.Exporter.Served || before.InstanceID != ""
+	if own, isExporter := c.own.(metricsUnit); isExporter && !bytes.Equal(own.Pod, before.Pod) {
+		if last := r.published(c, self, plans); last.Units != nil {
+			c.Previous = &last
+		}
+	}
+}
+
 // idle leaves the instance out of the plan.
 func (c *Connection) idle() {
 	switch own := c.own.(type) {
@@ -38,7 +60,7 @@ func (c *Connection) idle() {
 	case logsUnit:
 		own.InstanceID = ""
 	}
-	c.Idle = true
+	c.Idle, c.Previous = true, nil
 	c.plan(nil)
 }
 
@@ -49,13 +71,6 @@ func (c *Connection) StandBy(reason, message string) {
 	}
 	c.Reason, c.Message = cmp.Or(c.Reason, reason), cmp.Or(c.Message, message)
 	c.idle()
-}
-
-func hasStarted(published json.RawMessage) bool {
-	if own, err := metricsplan.Decode(published); err == nil && own.Exporter != nil {
-		return own.Exporter.Served || own.InstanceID != ""
-	}
-	return published != nil
 }
 
 // joinAsBefore is for an agent whose rules for metrics are invalid, under which only a last good

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
@@ -67,12 +68,12 @@ func anExporterRestartsOnlyForWhatItReads(w *world) {
 	w.awaitGone(files.Name, &corev1.Secret{})
 }
 
-// awaitExporter waits until the plan's exporter is scraped, and served, or not.
-func (c *collector) awaitExporter(name string, scraped, served bool) {
+// awaitStatsd waits until that Integration is scraped, and served, or not.
+func (c *collector) awaitStatsd(scraped, served bool) {
 	c.Helper()
 	c.eventually(func(t *assert.CollectT) {
 		units := *c.units.Load()
-		own, err := metricsplan.Decode(units["Integration/"+c.home+"/"+name])
+		own, err := metricsplan.Decode(units["Integration/"+c.home+"/counts"])
 		require.NoError(t, err)
 		assert.Equal(t, scraped, own.InstanceID == c.home+"/primary")
 		assert.Equal(t, scraped, units["MetricsInstance/"+c.home+"/primary"] != nil)
@@ -87,26 +88,41 @@ func anExporterOutlivesMistakesAroundIt(w *world) {
 	w.start().apply(counts, storeAt("first.invalid"), agentWith("", withIntegrations))
 	first := w.runDeploymentOf(counts)
 	c := w.collectorOf(first.Name)
-	c.awaitExporter("counts", true, true)
+	c.awaitStatsd(true, true)
 
 	w.apply(strings.Replace(counts, "/primary", "/typo", 1), storeAt("second.invalid"))
 	w.awaitReport(counts, v1alpha1.ConditionReady, "NoMetricsInstance", "/typo", "last good version still runs")
 	c.awaitText("second.invalid")
-	c.awaitExporter("counts", true, true)
+	c.awaitStatsd(true, true)
 
 	w.apply(counts)
 	w.delete(instanceWith(""))
 	w.awaitReport(counts, v1alpha1.ConditionReady, "NoMetricsInstance", "/primary", "its pod is kept")
-	c.awaitExporter("counts", false, true)
+	c.awaitStatsd(false, true)
 	w.apply(instanceWith(""))
-	c.awaitExporter("counts", true, true)
+	c.awaitStatsd(true, true)
 	w.awaitAgent(v1alpha1.ConditionReconciled, "Reconciled")
+
+	// The pod that stays must not send under the labels of one that is refused.
+	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: baseline}}}`)
+	template := first.Spec.Template.Spec.DeepCopy()
+	template.HostPID = true
+	w.eventually(func(t *assert.CollectT) {
+		probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: w.home, Name: "probe"}, Spec: *template}
+		assert.ErrorContains(t, w.client.Create(w.Context(), probe, client.DryRunAll), "PodSecurity")
+	})
+	w.apply(strings.Replace(counts, "config: {", "volumes: [{name: v, hostPath: {path: /v}}], config: {instance: elsewhere, ", 1))
+	w.awaitReport(counts, v1alpha1.ConditionReady, "ApplyFailed", "the running pods are kept")
+	w.apply(storeAt("kept.invalid"))
+	assert.NotContains(w, c.awaitText("kept.invalid"), "elsewhere")
+	w.apply(counts)
+	w.awaitReport(counts, v1alpha1.ConditionReady, "Collecting")
 
 	w.apply(agentWith("scrapeInterval: 1s, scrapeTimeout: 2s", withIntegrations))
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Rejected", "scrapeTimeout", "last good version still runs")
 	w.apply(storeAt("third.invalid"))
 	assert.Contains(w, c.awaitText("third.invalid"), w.home+"/main", "the cluster label")
-	c.awaitExporter("counts", true, true)
+	c.awaitStatsd(true, true)
 	assert.Equal(w, first.ResourceVersion, await[appsv1.Deployment](w, first.Name).ResourceVersion)
 }
 
@@ -118,7 +134,7 @@ func anExporterStandsByBeforeItTakesOver(w *world) {
 	require.NoError(w, w.client.Status().Update(w.Context(), old))
 
 	c := w.start().collectorOf(w.workloadOf(counts))
-	c.awaitExporter("counts", false, false)
+	c.awaitStatsd(false, false)
 	template := await[appsv1.Deployment](w, w.workloadOf(counts)).Spec.Template
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: w.home, Name: "counts", Labels: template.Labels}, Spec: template.Spec}
 	require.NoError(w, w.client.Create(w.Context(), pod))
@@ -134,13 +150,13 @@ func anExporterStandsByBeforeItTakesOver(w *world) {
 
 	w.runDeploymentOf(counts)
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Progressing", old.Name+" is being deleted")
-	c.awaitExporter("counts", false, false)
+	c.awaitStatsd(false, false)
 
 	// A pod on a node that is down never goes.
 	w.stopOperator()
 	w.options.SetOldPodsPatience(time.Millisecond)
 	w.start()
-	c.awaitExporter("counts", true, true)
+	c.awaitStatsd(true, true)
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Collecting")
 }
 

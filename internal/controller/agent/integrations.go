@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,13 +118,17 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 	if running := i.owned.workloads[name]; running != nil {
 		i.applied[name] = kube.Applied{UID: running.GetUID()}
 	}
+	refusal := i.vetEdit(ctx, result, connection)
+	if refusal != nil {
+		connection = *connection.Previous
+	}
 	next := i.plans[name].Next(connection.Units)
 	err := i.writePlan(ctx, workload.IntegrationPlan(i.agent, i.workloadOptions, name), i.plans[name], next)
 	if err == nil {
 		i.plans[name] = next
 		err = i.applyIntegration(ctx, result, connection, outcome)
 	}
-	if err != nil {
+	if err = cmp.Or(err, refusal); err != nil {
 		i.spare(name)
 	}
 	if err != nil && !isInvalidSpec(err) {
@@ -133,6 +138,20 @@ func (i *integrationsRunner) runOne(ctx context.Context, result translate.Instan
 	outcome.state = slices.Insert(outcome.state, 0, i.reconciledDespite(err, &held, i.agent.Generation+result.Instance.GetGeneration()))
 	i.refusals[name] = held
 	return outcome, err
+}
+
+// vetEdit comes before the plan and the files are written: a pod that is kept would send what it
+// reads from the old server under the new one's labels.
+func (i *integrationsRunner) vetEdit(ctx context.Context, result translate.InstanceResult, connection translate.Connection) error {
+	running := i.owned.workloads[workload.IntegrationName(i.agent, result.Instance)]
+	if connection.Previous == nil || running == nil {
+		return nil
+	}
+	built, err := i.build(result, connection)
+	if err != nil {
+		return invalidSpec{err}
+	}
+	return i.vetRollout(ctx, running, built.Workload)
 }
 
 // tellAgent notes an Integration that does not run as written. It makes the agent unready only if it sends nothing.
