@@ -42,7 +42,6 @@ func newBuilder(entry Entry, options Options) *builder {
 	return &builder{Options: options, entry: entry, given: map[string]bool{}, run: Run{
 		Image: entry.Image, User: nobody, Port: defaultPort, Job: "integrations/" + entry.Job,
 		Targets: []Target{{Path: "/metrics"}}, Drop: runtimeSeries + "|" + handlerSeries,
-		ServedPath: "/integrations/" + entry.Name + "/metrics",
 	}}
 }
 

@@ -13,7 +13,7 @@ var _ = register(Entry{
 	Name: "cloudwatch", Job: "cloudwatch_exporter", State: Untested, Instance: hashedInstance, goFlags: true,
 	Image: Image{"quay.io/prometheuscommunity/yet-another-cloudwatch-exporter", "v0.67.0"},
 	Docs: cloudLogin + " The exporter always polls in the background: without `decoupled_scraping`, once every " +
-		"`autoscrape.scrape_interval`, or else once in the shortest `period`. Under `autoscrape`, series keep the names that the Grafana Agent gave them.",
+		"`autoscrape.scrape_interval`, or else once in the shortest `period`. Series keep the names that the Grafana Agent gave them.",
 	defaults: func() config { return &cloudwatchConfig{} },
 })
 

@@ -116,10 +116,10 @@ func Parse(name string, raw []byte, options Options) (*Integration, []error) {
 }
 
 // ParseCommon reads the config of an Integration with a spec.exporter, which has the common keys
-// alone. The result's Run has only the labels and the served path.
+// alone. The result's Run has only the labels.
 func ParseCommon(name string, raw []byte, options Options) (*Integration, []error) {
 	b := newBuilder(Entry{Name: name, Job: name, jobYields: true}, options)
-	b.run = Run{Job: b.run.Job, ServedPath: b.run.ServedPath}
+	b.run = Run{Job: b.run.Job}
 	b.decodeConfig(raw, &struct{}{})
 	return b.finish()
 }

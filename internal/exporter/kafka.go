@@ -11,7 +11,7 @@ var _ = register(Entry{
 	Name: "kafka", Job: "kafka_exporter", State: Untested, Instance: "The only one of `kafka_uris`; with several, `instance` is required",
 	Image: Image{"docker.io/danielqsj/kafka-exporter", "v1.9.0"},
 	Docs: "The Grafana Agent had a fork of this exporter. A group's lag keeps the fork's names, such as " +
-		"`kafka_consumergroup_uncommitted_offsets`, under `autoscrape`. The fork's estimates of lag in time, `kafka_consumer_lag_*`, are gone.",
+		"`kafka_consumergroup_uncommitted_offsets`. The fork's estimates of lag in time, `kafka_consumer_lag_*`, are gone.",
 	defaults: func() config {
 		return &kafkaConfig{
 			SASLHandshake: true, Version: "2.0.0", MetadataRefresh: duration(time.Minute), Concurrent: true,

@@ -61,8 +61,6 @@ type Run struct {
 	Drop string `json:"drop,omitempty"`
 	// Renames gives series the names that they had in the Grafana Agent.
 	Renames map[string]string `json:"renames,omitempty"`
-	// ServedPath is where the Grafana Agent served these metrics. The Params of a target choose it there.
-	ServedPath string `json:"servedPath"`
 }
 
 // Target is one scrape of the exporter.
