@@ -90,8 +90,8 @@ func (g *Gateway) newTransport(settings *gatewayplan.Cluster) (*http.Transport, 
 	if err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: checkTunnel,
+	return &http.Transport{
+		Proxy: http.ProxyURL(proxy), OnProxyConnectResponse: checkTunnel,
 		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		// A dial outlives the request that began it, so the limits on requests do not bound them.
 		MaxConnsPerHost: int(g.options.MaxRequests), MaxIdleConnsPerHost: int(g.options.MaxServiceRequests), IdleConnTimeout: idleTimeout,
@@ -103,11 +103,7 @@ func (g *Gateway) newTransport(settings *gatewayplan.Cluster) (*http.Transport, 
 			// A stream's window stays at the 4 MiB that kubectl has, as an answer moves no more for each round trip.
 			MaxReadFrameSize: maxFrameBytes,
 		},
-	}
-	if proxy != nil {
-		transport.Proxy = http.ProxyURL(proxy)
-	}
-	return transport, nil
+	}, nil
 }
 
 // checkTunnel names the proxy, whose bare "Forbidden" would be taken for the API server's.
