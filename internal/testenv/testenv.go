@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-// startTimeout leaves room for a machine that is also compiling.
-const startTimeout = 2 * time.Minute
+// patience leaves room for a machine that is also compiling.
+const patience = 2 * time.Minute
 
 // Server is a kube-apiserver with RBAC on, and its etcd. No controllers or kubelet run.
 type Server struct {
@@ -28,14 +28,15 @@ func Start(t testing.TB, crdFolders ...string) *Server {
 		t.Skip("needs an API server")
 	}
 	env := &envtest.Environment{
-		BinaryAssetsDirectory: Path(t, ".tools/bin"), // KUBEBUILDER_ASSETS wins over this.
-		ErrorIfCRDPathMissing: true,
-		UseExistingCluster:    new(false),
+		BinaryAssetsDirectory:    Path(t, ".tools/bin"), // KUBEBUILDER_ASSETS wins over this.
+		ErrorIfCRDPathMissing:    true,
+		UseExistingCluster:       new(false),
+		ControlPlaneStartTimeout: patience,
+		ControlPlaneStopTimeout:  patience,
 	}
 	for _, folder := range crdFolders {
 		env.CRDDirectoryPaths = append(env.CRDDirectoryPaths, Path(t, folder))
 	}
-	env.ControlPlane.GetAPIServer().StartTimeout = startTimeout
 	env.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "NodeRestriction")
 	_, err := env.Start()
 	require.NoError(t, err, "start kube-apiserver and etcd; `make tools` fetches them")
