@@ -148,6 +148,12 @@ func anExporterStandsByBeforeItTakesOver(w *world) {
 	})
 	assert.Nil(w, await[appsv1.Deployment](w, old.Name).DeletionTimestamp)
 
+	// The old workload ran this name too, and may hold its claim.
+	own := ours("Integration", "HOME", "own", "name: vsphere, exporter: {image: own.invalid/exporter, port: 9000}, volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
+	w.apply(own)
+	w.awaitReport(own, v1alpha1.ConditionReady, "OldWorkloadRuns")
+	w.delete(own)
+
 	w.runDeploymentOf(counts)
 	w.awaitReport(counts, v1alpha1.ConditionReady, "Progressing", old.Name+" is being deleted")
 	c.awaitStatsd(false, false)

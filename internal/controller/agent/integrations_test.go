@@ -63,6 +63,11 @@ func eventsWaitForTheirInstance(w *world) {
 	c := w.collectorOf(deployment.Name)
 	assert.NotContains(w, c.awaitText("first-token"), "other-token")
 
+	w.delete(logsInstanceWith(""))
+	w.awaitReport(events, v1alpha1.ConditionReady, "NoLogsInstance", "its pod is kept")
+	w.apply(logsInstanceWith("bearerToken: first-token"))
+	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
+
 	// Its last good version keeps its pod, and follows the instance's credentials, across a restart.
 	w.stopOperator()
 	w.apply(ours("Integration", "HOME", "events", "name: eventhandler, type: {}, config: {typo: 1}, volumes: [{name: v, emptyDir: {}}]"), logsInstanceWith("bearerToken: second-token"))
