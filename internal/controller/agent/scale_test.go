@@ -65,8 +65,16 @@ func (w *world) awaitUnselected(reasons ...string) {
 	})
 }
 
+// startWithAgent returns once the operator runs, since monitors from before that get no Event.
+func (w *world) startWithAgent() {
+	w.Helper()
+	w.start().apply(agentWith("", ""))
+	w.awaitUnselected()
+}
+
 func reportsUnselectedMonitors(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith(""), monitorWith("HOME", "app", ""), podMonitorIn("HOME"),
+	w.startWithAgent()
+	w.apply(instanceWith(""), monitorWith("HOME", "app", ""), podMonitorIn("HOME"),
 		`{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricsInstance, metadata: {namespace: TENANT, name: idle},
   spec: {podMonitorSelector: {}, podMonitorNamespaceSelector: {}}}`)
 	const unset = "/primary comes closest: spec.podMonitorSelector is unset"
@@ -84,7 +92,8 @@ func reportsUnselectedMonitors(w *world) {
 }
 
 func straysStayPrivate(w *world) {
-	w.start().apply(agentWith("", ""), instanceWith("serviceMonitorNamespaceSelector: {}"), podMonitorIn("TENANT"), podMonitorIn("HOME"))
+	w.startWithAgent()
+	w.apply(instanceWith("serviceMonitorNamespaceSelector: {}"), podMonitorIn("TENANT"), podMonitorIn("HOME"))
 	w.awaitEvent(w.tenant, "pods", "NotSelected")
 	w.awaitUnselected("is unset")
 
