@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	_ "github.com/prometheus/prometheus/discovery/install" // To validate additionalScrapeConfigs.
@@ -10,5 +11,5 @@ import (
 )
 
 func main() {
-	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

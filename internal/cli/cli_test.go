@@ -20,7 +20,7 @@ func check(input string, args ...string) (int, string) {
 	if len(args) == 0 {
 		args = []string{"-f", "-"}
 	}
-	code := cli.Run(append([]string{"check"}, args...), strings.NewReader(input), &output, &output)
+	code := cli.Run(t.Context(), append([]string{"check"}, args...), strings.NewReader(input), &output, &output)
 	return code, output.String()
 }
 

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"gleaner.dev/gleaner/internal/cli/term"
+)
+
+// output is the -o flag. Without it, a command writes for people.
+type output struct {
+	command *cobra.Command
+	formats []string
+	format  string
+}
+
+// offerOutput gives a command -o json, -o yaml and any more formats of its own, such as wide.
+func offerOutput(command *cobra.Command, more ...string) *output {
+	o := &output{command: command, formats: append([]string{"json", "yaml"}, more...)}
+	command.Flags().VarP(o, "output", "o", "Output format: "+strings.Join(o.formats, ", "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(o.formats, cobra.ShellCompDirectiveNoFileComp)))
+	return o
+}
+
+func (o *output) String() string { return o.format }
+
+func (o *output) Type() string { return "format" }
+
+func (o *output) Set(format string) error {
+	if !slices.Contains(o.formats, format) {
+		return fmt.Errorf("use one of %s", strings.Join(o.formats, ", "))
+	}
+	o.format = format
+	return nil
+}
+
+// print writes the result as data, or else has forPeople write it.
+func (o *output) print(result any, forPeople func(*term.Printer)) error {
+	out := o.command.OutOrStdout()
+	switch o.format {
+	case "json":
+		encoded, err := json.MarshalIndent(result, "", "  ")
+		if err != nil {
+			return err
+		}
+		_, err = io.WriteString(out, term.CleanJSON(string(encoded))+"\n")
+		return err
+	case "yaml":
+		encoded, err := json.Marshal(result)
+		if err == nil {
+			encoded, err = yaml.JSONToYAML([]byte(term.CleanJSON(string(encoded))))
+		}
+		if err == nil {
+			_, err = out.Write(encoded)
+		}
+		return err
+	}
+	printer := term.NewPrinter(out)
+	forPeople(printer)
+	return printer.Err()
+}
