@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ func check(input string, args ...string) (int, string) {
 	if len(args) == 0 {
 		args = []string{"-f", "-"}
 	}
-	code := cli.Run(t.Context(), append([]string{"check"}, args...), strings.NewReader(input), &output, &output)
+	code := cli.Run(context.Background(), append([]string{"check"}, args...), strings.NewReader(input), &output, &output)
 	return code, output.String()
 }
 
