@@ -31,7 +31,7 @@ const (
 )
 
 // Our scrape loop and Prometheus's get the same successive responses of real programs.
-func TestRealExpositionsGivePrometheusSamples(t *testing.T) {
+func TestAloneRealExpositionsGivePrometheusSamples(t *testing.T) {
 	admin, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
 	require.NoError(t, err)
 	client, err := rest.HTTPClientFor(admin)

@@ -66,7 +66,7 @@ func duringCreation(t *testing.T, namespace, secret string, act func()) {
 	})
 }
 
-func TestStandbysTakeOverFromAStoppedAndAKilledLeader(t *testing.T) {
+func TestAloneStandbysTakeOverFromAStoppedAndAKilledLeader(t *testing.T) {
 	m, newcomer := newTeam(t, "failover"), newTeam(t, "half-installed")
 	app := m.monitor("app")
 	first := only(t, operators(t))
@@ -119,7 +119,7 @@ func cutOffAPIServer(t *testing.T) (restore func()) {
 	return restore
 }
 
-func TestCollectionGoesOnWithoutTheAPIServer(t *testing.T) {
+func TestAloneCollectionGoesOnWithoutTheAPIServer(t *testing.T) {
 	steady, restarted := newTeam(t, "cut-off"), newTeam(t, "cut-off-restarted")
 	app, discovered, static := steady.monitor("app"), restarted.monitor("discovered"), &target{}
 	restarted.instance.Spec.ProbeSelector = &metav1.LabelSelector{}

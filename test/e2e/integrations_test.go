@@ -44,7 +44,7 @@ func TestQuickStartNodeMetrics(t *testing.T) {
 }
 
 // Not parallel itself: so many pods starting at once would starve the tests that look for gaps between scrapes.
-func TestIntegrations(t *testing.T) {
+func TestAloneIntegrations(t *testing.T) {
 	loadExporters(t, "process", "blackbox", "redis", "postgres", "mysql", "memcached", "statsd", "apache_http")
 	t.Run("Example", testIntegrationsExample)
 	t.Run("RealServers", testIntegrationsOfRealServers)

@@ -55,7 +55,7 @@ func requireOperatorWasNeverForbidden(t *testing.T) {
 	}
 }
 
-func TestQueuedSamplesOutliveACrashWithNoOperator(t *testing.T) {
+func TestAloneQueuedSamplesOutliveACrashWithNoOperator(t *testing.T) {
 	var outage atomic.Bool
 	m := newTeam(t, "outage")
 	m.instance.Spec.RemoteWrite[0].URL = storeBehind(t, func(*http.Request) int {
@@ -88,7 +88,7 @@ func TestQueuedSamplesOutliveACrashWithNoOperator(t *testing.T) {
 	}
 }
 
-func TestARestartAndAQuietClusterWriteOnlyTheLease(t *testing.T) {
+func TestAloneARestartAndAQuietClusterWriteOnlyTheLease(t *testing.T) {
 	m := newTeam(t, "quiet")
 	_, m.instance.Spec.RemoteWrite[0].BasicAuth = m.login("password")
 	app := m.monitor("app")
@@ -130,7 +130,7 @@ func TestARestartAndAQuietClusterWriteOnlyTheLease(t *testing.T) {
 	require.Empty(t, ours()[len(before):], "after a restart")
 }
 
-func TestOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
+func TestAloneOperatorAndCollectorsUnderNamespacedRoles(t *testing.T) {
 	helm := func(args ...string) {
 		run(t, "helm", append(args, "--namespace", operatorNamespace, "--force-conflicts")...)
 		awaitOperators(t, 1)
