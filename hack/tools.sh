@@ -6,6 +6,7 @@
 #   hack/tools.sh test      what the unit and controller tiers run
 #   hack/tools.sh cluster   what the sealed cluster runs (Linux only)
 #   hack/tools.sh servers   what the end-to-end tier's exporters watch (where there is apt)
+#   hack/tools.sh browser   the Chromium that tests the web page (the machine's, or where there is apt)
 set -euo pipefail
 
 kubernetes=1.34.3 etcd=3.4.16 helm=4.2.0 golangci_lint=2.12.2 setup_envtest=0.25.3
@@ -97,6 +98,35 @@ servers() {
   ln -s "$package" "$tools/deb/postgresql"
 }
 
+libraries_in() { find "$1" -type d \( -path '*/lib/*-linux-gnu' -o -name pulseaudio \) | paste -sd:; }
+
+# Debian's launcher has fixed paths, and a machine without a browser may have no fonts.
+chromium_from_apt() {
+  local root=$tools/deb/chromium
+  unpack chromium
+  printf '<fontconfig><dir>%s</dir><dir>/usr/share/fonts</dir><cachedir>%s</cachedir></fontconfig>\n' \
+    "$root/usr/share/fonts" "$root/font-cache" >"$root/fonts.conf"
+  printf '#!/usr/bin/env bash\nFONTCONFIG_FILE=%q LD_LIBRARY_PATH=%q exec %q "$@"\n' \
+    "$root/fonts.conf" "$(libraries_in "$root")" "$root/usr/lib/chromium/chromium" >"$bin/chromium"
+  chmod +x "$bin/chromium"
+}
+
+browser() {
+  local program
+  [[ ! -x $bin/chromium ]] || return 0
+  rm -f "$bin/chromium" # It may be a link to a browser that is gone.
+  for program in chromium google-chrome chromium-browser; do
+    have $program || continue
+    ln -s "$(command -v $program)" "$bin/chromium"
+    return
+  done
+  # Ubuntu has it only as a snap.
+  if have_apt && update_lists && private_apt --print-uris download chromium >/dev/null 2>&1; then
+    echo "==> Fetching chromium into .tools/bin"
+    chromium_from_apt
+  fi
+}
+
 # from_system PROGRAM PACKAGE prefers the machine's own copy of a program that needs shared libraries.
 from_system() {
   if have "$1"; then
@@ -105,7 +135,7 @@ from_system() {
     from_apt "$1" "$2"
     local path libraries
     path=$(readlink "$bin/$1")
-    libraries=$(find "$tools/deb/$2" -type d -path '*/lib/*-linux-gnu' | paste -sd:)
+    libraries=$(libraries_in "$tools/deb/$2")
     rm "$bin/$1"
     printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' "$libraries" "$path" >"$bin/$1"
     chmod +x "$bin/$1"
@@ -209,6 +239,7 @@ for group; do
     need apache_exporter
     if have_apt; then servers; fi
     ;;
-  *) echo "unknown group $group: use lint, test, cluster or servers" >&2; exit 2 ;;
+  browser) browser ;;
+  *) echo "unknown group $group: use lint, test, cluster, servers or browser" >&2; exit 2 ;;
   esac
 done
