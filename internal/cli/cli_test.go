@@ -105,7 +105,7 @@ func TestFindings(t *testing.T) {
 		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: a/b}") + ours("GrafanaAgent", "integrations: {selector: {}}"), 0, "does not run a LogsInstance a/b"},
 		{monitor + "\t- x", 1, "line 9 is indented with a tab"},
 		{"", 0, "-: note: it holds no object"},
-		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, "default/ [2J: metadata.name"},
+		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, `default/\x1b[2J: metadata.name`},
 		{strings.Replace(monitor, "/v1", "/v2", 1), 1, "apiVersion: must be monitoring.coreos.com/v1"},
 		{"{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricInstance}", 1, "no such kind"},
 		{"{apiVersion: monitoring.grafana.com/v1alpha1, kind: GrafanaAgent, metadata: {name: a}, spec: {metrics: {remoteWrite: [{url: x}]}}}", 1, "remoteWrite[0].url"},

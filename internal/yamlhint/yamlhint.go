@@ -20,10 +20,18 @@ var likelyCauses = []struct {
 
 // For returns words to append to the syntax error that text gave, or "".
 func For(text []byte) string {
-	for _, cause := range likelyCauses {
-		if at := cause.pattern.FindIndex(text); at != nil {
-			return fmt.Sprintf("; line %d %s", 1+bytes.Count(text[:at[0]], []byte("\n")), cause.text)
-		}
+	if line, cause := Cause(text); line > 0 {
+		return fmt.Sprintf("; line %d %s", line, cause)
 	}
 	return ""
+}
+
+// Cause returns the line of a likely cause of a syntax error and what is wrong with it, or zero.
+func Cause(text []byte) (line int, cause string) {
+	for _, cause := range likelyCauses {
+		if at := cause.pattern.FindIndex(text); at != nil {
+			return 1 + bytes.Count(text[:at[0]], []byte("\n")), cause.text
+		}
+	}
+	return 0, ""
 }

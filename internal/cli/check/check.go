@@ -1,183 +1,124 @@
-// Package check validates manifests without a cluster, with the code that the operator runs.
+// Package check judges manifests without a cluster, with the code that the operator runs.
 package check
 
 import (
-	"encoding/json"
-	"fmt"
-	"io"
+	"context"
+	"runtime"
 	"slices"
-	"strconv"
 
-	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 
-	gleanerv1 "gleaner.dev/gleaner/api/gleaner/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/manifest"
 	"gleaner.dev/gleaner/internal/translate"
+	"gleaner.dev/gleaner/internal/workload"
 )
 
-// Options stand for what a cluster would supply.
+// Options stand for the operator's flags.
 type Options struct {
-	// Namespace is that of the objects which name none.
-	Namespace string
 	Translate translate.Options
+	Workload  workload.Options
 }
 
-// checker gathers the input into what the operator would find in a cluster.
+// Report is all that was found.
+type Report struct {
+	// Objects counts those of Gleaner's kinds.
+	Objects  int               `json:"objects"`
+	Errors   int               `json:"errors"`
+	Notes    int               `json:"notes"`
+	Findings manifest.Findings `json:"findings"`
+
+	// Agents are those of the input, and StandIns those made up for the objects that none selects.
+	Agents   []*Agent `json:"-"`
+	StandIns []*Agent `json:"-"`
+}
+
+// Run judges each object under the agents that select it, or else under a stand-in.
+func Run(cluster *manifest.Cluster, options Options) *Report {
+	c := &checker{cluster: cluster, options: options, findings: slices.Clone(cluster.Findings), judged: map[types.UID]bool{}}
+	report := &Report{Objects: cluster.Ours, Agents: c.agents(cluster.Agents)}
+	c.agents(cluster.Replaced.Agents)
+	report.StandIns = c.unselected(cluster.Objects, false)
+	c.unselected(cluster.Replaced.Objects, true)
+
+	report.Findings = c.findings.Sorted()
+	report.Errors = len(report.Findings.Errors())
+	report.Notes = len(report.Findings) - report.Errors
+	return report
+}
+
 type checker struct {
-	options Options
-	crds    map[string]*crd
-	report  Report
-
-	// manifests holds each object's origin, under a made-up UID.
-	manifests map[types.UID]*manifest
-	agents    []*v1alpha1.GrafanaAgent
-	objects   hierarchy.Objects
-	sources   map[translate.Ref]translate.Source
-	// units holds those of the agent at hand, to which its Integrations send.
-	units map[hierarchy.Side]translate.Unpublished
+	cluster  *manifest.Cluster
+	options  Options
+	findings manifest.Findings
+	judged   map[types.UID]bool
 }
 
-// Paths checks files, folders and, for "-", stdin. It fails only if one cannot be read.
-func Paths(paths []string, stdin io.Reader, options Options) (*Report, error) {
-	known, err := crds()
-	if err != nil {
-		return nil, err
-	}
-	c := &checker{
-		options: options, crds: known, manifests: map[types.UID]*manifest{}, sources: map[translate.Ref]translate.Source{},
-		objects: hierarchy.Objects{Monitors: map[string][]*hierarchy.Monitor{}, NamespaceLabels: map[string]labels.Set{}},
-	}
-	var files []string
-	for _, path := range paths {
-		found, err := filesIn(path)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, found...)
-	}
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
-		text, err := readFile(file, stdin)
-		if err != nil {
-			return nil, err
-		}
-		manifests, err := parse(file, text)
-		if err != nil {
-			c.report.Findings = append(c.report.Findings, Finding{File: file, Text: err.Error(), Error: true})
-		} else if len(manifests) == 0 {
-			c.report.Findings = append(c.report.Findings, Finding{File: file, Text: "it holds no object"})
-		}
-		for _, m := range manifests {
-			if err := c.add(m); err != nil {
-				c.report.fail(m, err.Error())
+func (c *checker) newAgent(agent *v1alpha1.GrafanaAgent) *Agent {
+	return &Agent{GrafanaAgent: agent, Results: map[hierarchy.Side]*translate.Result{}, cluster: c.cluster, options: c.options}
+}
+
+// judge runs on all cores, as agents share nothing.
+func (c *checker) judge(agents []*Agent, by func(*Agent)) []*Agent {
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(agents), func(i int) { by(agents[i]) })
+	for _, agent := range agents {
+		c.findings = append(c.findings, agent.findings...)
+		for _, tree := range agent.Trees {
+			for _, instance := range tree.Instances {
+				c.judged[instance.GetUID()] = true
+				for _, monitor := range instance.Monitors {
+					c.judged[monitor.UID] = true
+				}
 			}
 		}
 	}
-	c.translateAll()
-	c.report.tidy()
-	return &c.report, nil
+	return agents
 }
 
-func (c *checker) add(m *manifest) error {
-	kind := m.object.GroupVersionKind()
-	if m.object.GetNamespace() == "" {
-		m.object.SetNamespace(c.options.Namespace)
+func (c *checker) agents(from []*v1alpha1.GrafanaAgent) (agents []*Agent) {
+	for _, agent := range from {
+		agents = append(agents, c.newAgent(agent))
 	}
-	definition := c.crds[kind.Kind]
-	ours := kind.Group == v1alpha1.GroupVersion.Group || kind.Group == gleanerv1.GroupVersion.Group
-	switch {
-	case definition != nil && kind == definition.kind:
-		return c.addOurs(m, definition)
-	case definition != nil && (ours || kind.Group == "" || kind.Group == promv1.SchemeGroupVersion.Group):
-		return fmt.Errorf("apiVersion: must be %s", definition.kind.GroupVersion())
-	case ours:
-		return fmt.Errorf("kind: %s has no such kind: check its spelling", kind.Group)
-	case kind.GroupVersion() == corev1.SchemeGroupVersion:
-		c.addCore(m)
-	}
-	return nil
+	return c.judge(agents, (*Agent).judge)
 }
 
-func (c *checker) addOurs(m *manifest, definition *crd) error {
-	c.report.Objects++
-	faults := definition.admit(m)
-	for _, fault := range faults {
-		c.report.fail(m, fault)
-	}
-	if len(faults) > 0 {
-		return nil
-	}
-	uid := types.UID(strconv.Itoa(len(c.manifests)))
-	m.object.SetUID(uid)
-	c.manifests[uid] = m
-	c.addNamespace(m.object.GetNamespace(), nil)
-
-	kind := definition.kind.Kind
-	switch _, isMonitor := hierarchy.KindNamed(kind); {
-	case kind == v1alpha1.GrafanaAgentKind:
-		return appendDecoded(&c.agents, m)
-	case isMonitor:
-		monitors := c.objects.Monitors[kind]
-		err := appendDecoded(&monitors, m)
-		c.objects.Monitors[kind] = monitors
-		return err
-	default:
-		side := slices.IndexFunc(hierarchy.Sides, func(side hierarchy.Side) bool { return side.InstanceKind() == kind })
-		if side < 0 {
-			return nil // No agent selects this kind, and its schema holds all of its rules.
-		}
-		instance := hierarchy.Sides[side].NewInstance()
-		err := decodeInto(instance, m)
-		if err == nil {
-			c.objects.Instances = append(c.objects.Instances, instance)
-		}
-		return err
-	}
-}
-
-// addCore takes what our kinds refer to. One that does not decode, such as an encrypted Secret,
-// counts as outside the input.
-func (c *checker) addCore(m *manifest) {
-	ref := translate.Ref{Kind: m.object.GetKind(), Namespace: m.object.GetNamespace(), Name: m.object.GetName()}
-	switch ref.Kind {
-	case "Namespace":
-		c.addNamespace(ref.Name, m.object.GetLabels())
-	case translate.SecretKind:
-		if secret, err := decode[corev1.Secret](m); err == nil {
-			c.sources[ref] = translate.FromSecret(secret)
-		}
-	case translate.ConfigMapKind:
-		if configMap, err := decode[corev1.ConfigMap](m); err == nil {
-			c.sources[ref] = translate.FromConfigMap(configMap)
+// unselected gives the monitors of a namespace one stand-in, unless they may have the same name.
+func (c *checker) unselected(objects hierarchy.Objects, namesRepeat bool) (standIns []*Agent) {
+	for _, instance := range objects.Instances {
+		if !c.judged[instance.GetUID()] {
+			standIns = append(standIns, c.standIn(hierarchy.Instance{Selectable: instance, Err: hierarchy.CheckSelectors(instance)}))
 		}
 	}
-}
-
-func (c *checker) addNamespace(name string, set labels.Set) {
-	c.objects.NamespaceLabels[name] = labels.Merge(labels.Merge(c.objects.NamespaceLabels[name], set), labels.Set{corev1.LabelMetadataName: name})
-}
-
-func decode[T any](m *manifest) (*T, error) {
-	object := new(T)
-	return object, decodeInto(object, m)
-}
-
-func decodeInto(object any, m *manifest) error {
-	encoded, err := json.Marshal(m.object.Object)
-	if err != nil {
-		return err
+	for _, side := range hierarchy.Sides {
+		parents := map[string]*hierarchy.Instance{}
+		for _, kind := range side.MonitorKinds() {
+			for _, monitor := range objects.Monitors[kind.Name] {
+				if c.judged[monitor.UID] {
+					continue
+				}
+				if parents[monitor.Namespace] == nil || namesRepeat {
+					parent := side.NewInstance()
+					parent.SetNamespace(monitor.Namespace)
+					standIn := c.standIn(hierarchy.Instance{Selectable: parent})
+					standIns, parents[monitor.Namespace] = append(standIns, standIn), &standIn.Trees[0].Instances[0]
+				}
+				parent := parents[monitor.Namespace]
+				parent.Monitors = append(parent.Monitors, hierarchy.Selected{Kind: kind.Name, Monitor: monitor})
+			}
+		}
 	}
-	return json.Unmarshal(encoded, object)
+	return c.judge(standIns, func(a *Agent) { a.translate(a.Trees[0]) })
 }
 
-func appendDecoded[T any](list *[]*T, m *manifest) error {
-	object, err := decode[T](m)
-	if err == nil {
-		*list = append(*list, object)
-	}
-	return err
+// standIn is the most lenient agent, so that only an object's own mistakes show.
+func (c *checker) standIn(instance hierarchy.Instance) *Agent {
+	const somewhere = "http://example.invalid"
+	agent := c.newAgent(&v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Namespace: instance.GetNamespace()}})
+	agent.Spec.Metrics = v1alpha1.MetricsSpec{ScrapeInterval: "1y", RemoteWrite: []v1alpha1.RemoteWrite{{URL: somewhere}}}
+	agent.Spec.Logs.Clients = []v1alpha1.LogsClient{{URL: somewhere}}
+	agent.Trees = []*hierarchy.Tree{{Side: hierarchy.SideOf(instance.Selectable), Agent: agent.GrafanaAgent, Instances: []hierarchy.Instance{instance}}}
+	return agent
 }

@@ -1,9 +1,10 @@
-package check
+package manifest
 
 import (
 	"context"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
@@ -33,22 +35,26 @@ type crd struct {
 	rules     *cel.Validator
 }
 
-// crds returns the shipped CRDs by kind. Each has one version.
-var crds = sync.OnceValues(func() (map[string]*crd, error) {
-	byKind := map[string]*crd{}
-	err := fs.WalkDir(deploy.CRDs, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+// crds holds a loader for each shipped CRD, by stem. The largest takes longer to load than most
+// input takes to check, so each waits until it is needed. Each has one version.
+var crds = sync.OnceValue(func() map[string]func() *crd {
+	loaders := map[string]func() *crd{}
+	// What is embedded can be read, and the tests load it all.
+	utilruntime.Must(fs.WalkDir(deploy.CRDs, ".", func(path string, _ fs.DirEntry, err error) error {
+		if _, plural, isCRD := strings.Cut(strings.TrimSuffix(path, ".yaml"), "_"); isCRD {
+			loaders[stem(plural)] = sync.OnceValue(func() *crd {
+				loaded, err := loadCRD(path)
+				utilruntime.Must(err)
+				return loaded
+			})
 		}
-		loaded, err := loadCRD(path)
-		if err != nil {
-			return fmt.Errorf("built-in %s: %w", path, err)
-		}
-		byKind[loaded.kind.Kind] = loaded
-		return nil
-	})
-	return byKind, err
+		return err
+	}))
+	return loaders
 })
+
+// stem is what a kind and its plural have in common.
+func stem(name string) string { return strings.TrimSuffix(strings.ToLower(name), "s") }
 
 func loadCRD(path string) (*crd, error) {
 	text, err := deploy.CRDs.ReadFile(path)
@@ -74,18 +80,22 @@ func loadCRD(path string) (*crd, error) {
 }
 
 // admit fills in the object's defaults, and returns what the API server would refuse.
-func (c *crd) admit(m *manifest) []string {
-	object := m.object.Object
+func (c *crd) admit(o *Object) []string {
+	object := o.Object
 	delete(object, "status")
 	var faults []string
-	for _, path := range repeatedKeys(m.node, "") {
-		faults = append(faults, path+": is given twice: keep one")
+	for _, path := range o.place.repeatedKeys() {
+		faults = append(faults, path[1:]+": is given twice: keep one")
 	}
 	metadata, _, unknown, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{
 		ReturnUnknownFieldPaths: true,
 	})
 	if err != nil || metadata == nil {
-		return append(faults, fmt.Sprintf("metadata: %v: put label and annotation values in quotes", err))
+		return append(faults, metadataFaults(object, err)...)
+	}
+	if metadata.Name == "" && metadata.GenerateName != "" {
+		metadata.Name = metadata.GenerateName + "line" + strconv.Itoa(o.Line())
+		o.SetName(metadata.Name)
 	}
 	unknown = append(unknown, pruning.PruneWithOptions(object, c.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 	for _, path := range unknown {
@@ -102,6 +112,27 @@ func (c *crd) admit(m *manifest) []string {
 	}
 	for _, err := range errs {
 		faults = append(faults, strings.Replace(err.Error(), ": "+err.Field+" in body", ":", 1))
+	}
+	return faults
+}
+
+// metadataFaults names the values that are not text, which the decoder's own error does not.
+func metadataFaults(object map[string]any, err error) (faults []string) {
+	metadata, _ := object["metadata"].(map[string]any)
+	mustBeText := func(path string, value any) {
+		if _, isText := value.(string); !isText && value != nil {
+			faults = append(faults, "metadata."+path+": must be text: put it in quotes")
+		}
+	}
+	mustBeText("name", metadata["name"])
+	for _, name := range []string{"labels", "annotations"} {
+		values, _ := metadata[name].(map[string]any)
+		for key, value := range values {
+			mustBeText(name+"."+key, value)
+		}
+	}
+	if faults == nil {
+		return []string{fmt.Sprintf("metadata: is not valid: %v", err)}
 	}
 	return faults
 }
