@@ -1,0 +1,68 @@
+package collectorapi
+
+import "time"
+
+// Health is how a target stands.
+type Health string
+
+// The healths. A log target is up while one of its files is being read.
+const (
+	Up   Health = "up"
+	Down Health = "down"
+	// Unknown is that of a target that has not been scraped yet, or has no file yet.
+	Unknown Health = "unknown"
+	// Dropped is that of a discovered target that the job's rules drop, or that is invalid.
+	Dropped Health = "dropped"
+)
+
+// Masked stands for the value of a discovered label that may be a credential.
+const Masked = "<hidden>"
+
+// Search is the targets that match a Query, by instance and job.
+type Search struct {
+	Version int      `json:"version"`
+	Targets []Target `json:"targets"`
+	// Matched counts all that match, whatever the limit.
+	Matched Counts `json:"matched"`
+	// Unlisted counts the dropped targets of discoveries that keep nothing to list them from.
+	Unlisted int `json:"unlisted,omitempty"`
+}
+
+// Target is something that a job scrapes or reads, or has dropped.
+type Target struct {
+	Instance string `json:"instance"`
+	Job      string `json:"job"`
+	// Namespace, Pod and Service say where the target is, as far as its labels tell.
+	Namespace string `json:"namespace,omitempty"`
+	Pod       string `json:"pod,omitempty"`
+	Service   string `json:"service,omitempty"`
+	// URL is what is scraped, the discovered address of a dropped target, or the pattern of a log's files.
+	URL    string `json:"url"`
+	Health Health `json:"health"`
+	// Error is why the target is down, or was dropped.
+	Error string `json:"error,omitempty"`
+	// Rule is the field of the rule that dropped it, if a user wrote that. RuleLabels are those that the rule reads.
+	Rule       string   `json:"rule,omitempty"`
+	RuleLabels []string `json:"ruleLabels,omitempty"`
+
+	LastScrape      time.Time `json:"lastScrape,omitzero"`
+	DurationSeconds float64   `json:"durationSeconds,omitempty"`
+	IntervalSeconds float64   `json:"intervalSeconds,omitempty"`
+	// Samples counts those of the last scrape, before metric relabelling.
+	Samples int `json:"samples,omitempty"`
+
+	// Labels are those after relabelling.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Discovered are those before, if the Query asks for them and the job's discovery is Kubernetes' or static.
+	Discovered map[string]string `json:"discoveredLabels,omitempty"`
+}
+
+// Add counts a target, and reports whether it is within the limit. Dropped targets have a limit of their own,
+// since a reader takes them from one shard only.
+func (s *Search) Add(health Health, limit int) (listed bool) {
+	s.Matched.Count(health)
+	if health == Dropped {
+		return limit == 0 || s.Matched.Dropped <= limit
+	}
+	return limit == 0 || s.Matched.Active() <= limit
+}
