@@ -23,11 +23,12 @@ var (
 	lastGoodGauge   = agentGauge("last_good_objects", "Rejected objects of which an earlier version still runs.")
 	unselectedGauge = agentGauge("unselected_monitors", "Monitors within the agent's reach that no instance selects.")
 	planBytesGauge  = agentGauge("plan_bytes", "Size of the agent's plans as stored.")
+	planInfoGauge   = agentGauge("plan_info", "Has the revision of each plan that is published for the agent's collectors.", "revision")
 )
 
-func agentGauge(name, help string) *prometheus.GaugeVec {
+func agentGauge(name, help string, more ...string) *prometheus.GaugeVec {
 	return promauto.With(metrics.Registry).NewGaugeVec(
-		prometheus.GaugeOpts{Namespace: "gleaner", Subsystem: "agent", Name: name, Help: help}, []string{"agent_namespace", "agent"})
+		prometheus.GaugeOpts{Namespace: "gleaner", Subsystem: "agent", Name: name, Help: help}, append([]string{"agent_namespace", "agent"}, more...))
 }
 
 func (r *round) measure(status *v1alpha1.GrafanaAgentStatus) {
@@ -35,10 +36,14 @@ func (r *round) measure(status *v1alpha1.GrafanaAgentStatus) {
 	if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) {
 		ready = 1
 	}
+	forgetRevisions(r.agent.Namespace, r.agent.Name)
 	for _, side := range r.sides {
 		for _, edition := range append(slices.Collect(maps.Values(side.plans)), side.published) {
 			if edition == nil {
 				continue
+			}
+			if edition.Whole() {
+				planInfoGauge.WithLabelValues(r.agent.Namespace, r.agent.Name, edition.Revision()).Set(1)
 			}
 			for _, secret := range edition.Secrets() {
 				planBytes += len(secret.Sealed)
@@ -66,7 +71,12 @@ func countLastGood(instances []translate.InstanceResult) int {
 	return len(running)
 }
 
+func forgetRevisions(namespace, name string) {
+	planInfoGauge.DeletePartialMatch(prometheus.Labels{"agent_namespace": namespace, "agent": name})
+}
+
 func forgetMeasures(agent types.NamespacedName) {
+	forgetRevisions(agent.Namespace, agent.Name)
 	for _, gauge := range []*prometheus.GaugeVec{readyGauge, monitorsGauge, podLogsGauge, rejectedGauge, lastGoodGauge, unselectedGauge, planBytesGauge} {
 		gauge.DeleteLabelValues(agent.Namespace, agent.Name)
 	}
