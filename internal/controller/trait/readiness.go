@@ -73,21 +73,17 @@ func verdictOf(instance v1alpha1.Selectable, found *outcome) metav1.Condition {
 }
 
 func rejectionIn(report v1alpha1.AgentReport, instance v1alpha1.Selectable, found *outcome) *v1alpha1.Rejection {
-	for _, r := range report.Rejected {
-		switch {
-		case r.Kind == monitorKind.Kind && r.Namespace == found.monitor.Namespace && r.Name == found.monitor.Name && r.Generation >= found.generation:
-			return &r
-		case r.Kind != instanceKind.Kind:
-		case r.Part == "" && !r.LastGoodRunning:
-			// The message may tell of another namespace's objects.
-			r.Message = "its status says why"
-			return &r
-		case r.Part == hierarchy.ForeignSelection && instance.GetNamespace() != found.monitor.Namespace:
-			r.Message = "it may select only in its own namespace"
-			return &r
-		}
+	monitor := hierarchy.Key{Kind: monitorKind.Kind, Namespace: found.monitor.Namespace, Name: found.monitor.Name}
+	r, rejected := hierarchy.Obstacle(&report, instance, monitor, found.generation)
+	switch {
+	case !rejected:
+		return nil
+	case r.Part == hierarchy.ForeignSelection:
+		r.Message = "it may select only in its own namespace"
+	case r.Kind == instanceKind.Kind: // The message may tell of another namespace's objects.
+		r.Message = "its status says why"
 	}
-	return nil
+	return &r
 }
 
 // instances returns every MetricsInstance, able to judge the monitors of one namespace.

@@ -21,6 +21,7 @@ import (
 // The forms in which objects come without their specs and data.
 const (
 	asMetadata     = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+	asTable        = "application/json;as=Table;g=meta.k8s.io;v=v1"
 	asMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 )
 
@@ -86,13 +87,11 @@ type Metadata = metav1.PartialObjectMetadata
 
 // Get returns a Gap, or an error for which apierrors.IsNotFound holds if the object is absent.
 func Get[T any](ctx context.Context, c *Client, kind Kind, namespace, name string) (*T, error) {
-	for _, segment := range []string{namespace, name} {
-		if faults := rest.IsValidPathSegmentName(segment); len(faults) > 0 || name == "" {
-			return nil, fmt.Errorf("no %s can have the name %q in namespace %q", kind.Name, name, namespace)
-		}
+	request, err := c.object(kind, namespace, name)
+	if err != nil {
+		return nil, err
 	}
 	object := new(T)
-	request := c.rest.Get().AbsPath(append(kind.path(namespace), name)...)
 	if _, partial := any(object).(*Metadata); partial {
 		request.SetHeader("Accept", asMetadata)
 	}
@@ -100,6 +99,13 @@ func Get[T any](ctx context.Context, c *Client, kind Kind, namespace, name strin
 		return nil, classify(err, "get", kind, namespace)
 	}
 	return object, nil
+}
+
+func (c *Client) object(kind Kind, namespace, name string) (*rest.Request, error) {
+	if name == "" || len(rest.IsValidPathSegmentName(namespace))+len(rest.IsValidPathSegmentName(name)) > 0 {
+		return nil, fmt.Errorf("no %s can have the name %q in namespace %q", kind.Name, name, namespace)
+	}
+	return c.rest.Get().AbsPath(append(kind.path(namespace), name)...), nil
 }
 
 // List returns a Gap if the kind is absent or forbidden.
