@@ -55,7 +55,7 @@ linters:
               pkg: gleaner.dev/gleaner/internal/controller
               desc: imports point downwards only
         meaning:
-          files: ["**/internal/{hierarchy,exporter,translate,workload}/**", "!$test"]
+          files: ["**/internal/{hierarchy,exporter,takeover,translate,workload}/**", "!$test"]
           deny:
             - *controller
             - &metrics {pkg: gleaner.dev/gleaner/internal/metrics, desc: imports point downwards only}

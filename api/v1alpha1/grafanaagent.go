@@ -14,11 +14,18 @@ const (
 	ConditionVolumesSized = "VolumesSized"
 	// ConditionNodesCovered says that every node is given a log collector.
 	ConditionNodesCovered = "NodesCovered"
+	// ConditionTakenOver says that nothing of the Grafana Agent Operator's is left. An agent that
+	// never had that operator does not have it.
+	ConditionTakenOver = "TakenOver"
 )
 
 // HandOverAnnotation is set on a GrafanaAgent as the condition Scaled says. It moves the targets
 // even while collectors have samples that they cannot deliver.
 const HandOverAnnotation = "gleaner.dev/hand-over-to"
+
+// AcceptLossAnnotation is set on a GrafanaAgent as the condition TakenOver says. It lists, with
+// commas, what may stop being collected when the Grafana Agent's pods are replaced, or is "all".
+const AcceptLossAnnotation = "gleaner.dev/accept-loss"
 
 // GrafanaAgent is a set of collectors and the instances that they run.
 //

@@ -180,7 +180,7 @@ func (b *builder) keepBesideCache(run *program, cachePath string) bool {
 	run.storagePath = folder
 	run.secure = func(pod *corev1.PodSpec) {
 		// Only root could read that file, and many kinds of volume pay no heed to fsGroup.
-		if !b.choosesUser(pod, false) && !b.options.ForbidsRoot && !b.options.PlatformAssignsGroup {
+		if b.mayBeRoot(pod) {
 			asRoot(pod)
 		}
 	}

@@ -47,7 +47,7 @@ func (b *builder) patch(collector corev1.Container) ([]corev1.Container, error) 
 	for i, patch := range b.pod.Containers {
 		field := fmt.Sprintf("%s[%d]", b.pod.field("containers"), i)
 		switch patch.Name {
-		case "config-reloader":
+		case ReloaderName:
 			b.note("%s %s", field, noReloader)
 		case ContainerName:
 			var err error

@@ -22,6 +22,9 @@ import (
 // ContainerName is the name of the collector's container, which users' patches refer to.
 const ContainerName = "grafana-agent"
 
+// ReloaderName is that of the container which ran beside the Grafana Agent. No pod of Gleaner's has it.
+const ReloaderName = "config-reloader"
+
 const (
 	port         = 8080
 	versionLabel = "app.kubernetes.io/version"

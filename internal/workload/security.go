@@ -49,6 +49,11 @@ func (b *builder) choosesUser(pod *corev1.PodSpec, ownOnly bool) bool {
 		(b.pod.own["containers"] || !ownOnly) && (own.RunAsUser != nil || ptr.Deref(own.RunAsNonRoot, false))
 }
 
+// mayBeRoot holds unless the settings, the namespace or the platform decide the collector's user.
+func (b *builder) mayBeRoot(pod *corev1.PodSpec) bool {
+	return !b.choosesUser(pod, false) && !b.options.ForbidsRoot && !b.options.PlatformAssignsGroup
+}
+
 // asRoot makes the collector the owner of root's files. It gains no capability.
 func asRoot(pod *corev1.PodSpec) {
 	own := pod.Containers[0].SecurityContext

@@ -66,11 +66,23 @@ func (b *builder) metricsProgram(shard int, storage storage) program {
 		volumes: storage.volumes,
 		mounts:  []corev1.VolumeMount{{Name: storage.name, MountPath: dataFolder}},
 	}
+	if b.options.RootOwnsClaims && len(storage.claims) > 0 {
+		run.secure = b.openRootsClaims
+	}
 	if storage.maxBytes > 0 {
 		run.args = append(run.args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
 	}
 	run.args = append(run.args, b.scrapeArgs()...)
 	return run
+}
+
+// openRootsClaims keeps the Grafana Agent's user, as no other could write to its volumes.
+func (b *builder) openRootsClaims(pod *corev1.PodSpec) {
+	if b.mayBeRoot(pod) {
+		asRoot(pod)
+		b.note("the metrics collectors run as root, as the Grafana Agent did, since its volumes may pay no heed to fsGroup: "+
+			"to end that, give their files to user %d and remove the label %s from the claims", imageGroup, RootOwnedLabel)
+	}
 }
 
 func (b *builder) scrapeArgs() []string {

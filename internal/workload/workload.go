@@ -31,6 +31,8 @@ const (
 	IntegrationsType = "integrations"
 	// IntegrationLabel holds the name of the workload, on the objects that run one Integration.
 	IntegrationLabel = "gleaner.dev/integration"
+	// RootOwnedLabel is on a claim that the Grafana Agent wrote as root, and that fsGroup may not open.
+	RootOwnedLabel = "gleaner.dev/root-owned"
 
 	shardLabel     = "operator.agent.grafana.com/shard"
 	nameLabel      = "app.kubernetes.io/name"
@@ -38,6 +40,9 @@ const (
 	// managedBy is part of selectors, which cannot change, so it keeps the old operator's name.
 	managedBy = "grafana-agent-operator"
 )
+
+// HasManagedBy reports whether an object is labelled as made by this operator or the old one.
+func HasManagedBy(object metav1.Object) bool { return object.GetLabels()[managedByLabel] == managedBy }
 
 // DefaultImage is the image that `make image` builds.
 const DefaultImage = "localhost/gleaner:dev"
@@ -62,6 +67,8 @@ type Options struct {
 	PlatformAssignsGroup bool
 	// ForbidsRoot is set for a namespace that admits no pod which runs as root.
 	ForbidsRoot bool
+	// RootOwnsClaims is set for an agent that has a claim with RootOwnedLabel.
+	RootOwnsClaims bool
 	// HandOverNotice is the time that collectors get to learn of each step of a hand-over. Zero is the default.
 	HandOverNotice time.Duration
 }
