@@ -142,6 +142,20 @@ nodeLabels:
   resync: 5m
   dryRun: false
 
+# For Gleaner's own metrics. docs/alerts.md says how to scrape them. An empty namespace means the release's.
+monitoring:
+  # A PrometheusRule, which needs prometheus-operator's CRD.
+  rules:
+    enabled: false
+    namespace: ""
+    labels: {}
+  # A ConfigMap, with the label that Grafana's sidecar looks for.
+  dashboard:
+    enabled: false
+    namespace: ""
+    labels:
+      grafana_dashboard: "1"
+
 extraArgs: []
 env: []
 
