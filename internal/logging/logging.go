@@ -17,7 +17,8 @@ type Flags struct {
 // AddFlags registers -log.level and -log.format.
 func AddFlags(flags *flag.FlagSet) *Flags {
 	f := &Flags{config: promslog.Config{Level: promslog.NewLevel(), Format: promslog.NewFormat()}}
-	flags.Var(f.config.Level, "log.level", "Lowest `level` to log: debug, info, warn or error.")
+	// As a flag.Value, a Level would put a panic's message in the help.
+	flags.Func("log.level", "Lowest `level` to log: debug, info (the default), warn or error.", f.config.Level.Set)
 	flags.Var(f.config.Format, "log.format", "Log `format`: logfmt (the default) or json.")
 	return f
 }
