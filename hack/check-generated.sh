@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fails if `make generate` would change anything. It works on a copy, so the tree stays as it is.
+# Fails if hack/generate.sh would change anything. It works on a copy, so the tree stays as it is.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,7 +11,7 @@ find "$copy/api" -name 'zz_generated*.go' -delete
 find "$copy/deploy/crds" -name '*.yaml' -delete
 (cd "$copy" && hack/generate.sh)
 
-if ! diff -ru api "$copy/api" || ! diff -ru deploy/crds "$copy/deploy/crds"; then
+if ! diff -ru api "$copy/api" || ! diff -ru deploy/crds "$copy/deploy/crds" || ! diff -u {.,"$copy"}/docs/reference/api.md; then
   echo "Generated files are out of date: run make generate." >&2
   exit 1
 fi

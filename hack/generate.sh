@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the deep-copy code and the CRDs from the Go types.
+# Writes the deep-copy code, the CRDs and the API reference from the Go types.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 controller_gen() { go tool -modfile=tools/go.mod controller-gen "$@"; }
@@ -17,3 +17,7 @@ controller_gen crd:maxDescLen=0 output:crd:dir="$scratch" \
   paths=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/{v1,v1alpha1}
 mkdir deploy/crds/prometheus
 cp "$scratch"/*_{servicemonitors,podmonitors,probes,scrapeconfigs}.yaml deploy/crds/prometheus
+
+mkdir -p docs/reference
+go tool -modfile=tools/go.mod crd-ref-docs --source-path=api --config=hack/reference/api.yaml --max-depth=20 --log-level=warn \
+  --renderer=markdown --templates-dir=hack/reference/templates --output-path=docs/reference/api.md
