@@ -44,8 +44,8 @@ const (
 // HasManagedBy reports whether an object is labelled as made by this operator or the old one.
 func HasManagedBy(object metav1.Object) bool { return object.GetLabels()[managedByLabel] == managedBy }
 
-// DefaultImage is the image that `make image` builds.
-const DefaultImage = "localhost/gleaner:dev"
+// DefaultImage is the image that this program was built for. The Makefile sets it at link time.
+var DefaultImage = "localhost/gleaner:dev"
 
 // maxShards is far above real use, and stops a typing mistake from flooding the cluster.
 const maxShards = 256
