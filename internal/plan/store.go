@@ -5,9 +5,8 @@ import (
 	"encoding/gob"
 	"fmt"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 )
 
 func (s Secret) equal(other Secret) bool {
@@ -24,7 +23,7 @@ func store(path string, secrets []Secret) error {
 	if err := gob.NewEncoder(&file).Encode(byName); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, file.Bytes(), 0o640, renameio.WithTempDir(filepath.Dir(path)))
+	return maybe.WriteFile(path, file.Bytes(), 0o640) // Atomic but on Windows, where only the CLI runs.
 }
 
 func (e *Edition) loadStored(path string) (*Edition, error) {

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 const (
@@ -81,17 +80,6 @@ func shareWithGroup(path string, permissions fs.FileMode) error {
 	return os.Chmod(path, info.Mode()|permissions)
 }
 
-func lockDir(dir string) (*os.File, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		return nil, errors.Join(fmt.Errorf("lock %s, which only one process may use: %w", dir, err), f.Close())
-	}
-	return f, nil
-}
-
 func syncDir(dir string) error {
 	f, err := os.Open(dir)
 	if err != nil {
@@ -122,12 +110,4 @@ func readCursor(dir string) position {
 		return position{}
 	}
 	return position{segment: binary.LittleEndian.Uint64(b[4:]), offset: int64(binary.LittleEndian.Uint64(b[12:]))}
-}
-
-func freeBytes(dir string) (int64, error) {
-	var stat syscall.Statfs_t
-	if err := syscall.Statfs(dir, &stat); err != nil {
-		return 0, fmt.Errorf("measure the volume of %s: %w", dir, err)
-	}
-	return int64(stat.Bavail * uint64(stat.Bsize)), nil
 }

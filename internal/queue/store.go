@@ -6,19 +6,16 @@ package queue
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"maps"
 	"os"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 )
 
 const (
-	writable     = 0x2 // W_OK of access(2).
 	syncInterval = 900 * time.Millisecond
 	// minDerivedBytes lets a queue that starts on a full volume grow once there is room.
 	minDerivedBytes = 16 << 20
@@ -88,9 +85,6 @@ type Stats struct {
 func Open(dir string, opts Options) (*Store, error) {
 	if err := MakeDir(dir); err != nil {
 		return nil, err
-	}
-	if err := syscall.Access(dir, writable); err != nil {
-		return nil, fmt.Errorf("write to %s: %w", dir, err)
 	}
 	lock, err := lockDir(dir)
 	if err != nil {
