@@ -15,3 +15,9 @@ func Decode[Unit any](encoded []byte) (*Unit, error) {
 	}
 	return &unit, nil
 }
+
+// Decodes is a Follower's Readable for a plan whose units all have one type.
+func Decodes[Unit any](_ string, encoded json.RawMessage) bool {
+	_, err := Decode[Unit](encoded)
+	return err == nil
+}

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"maps"
@@ -26,7 +28,10 @@ type Follower struct {
 	KeyPath string
 	// StorePath is a file for the last good plan, which is run while the API cannot be reached.
 	StorePath string
-	Logger    *slog.Logger
+	// Readable tells whether this version understands a unit. For one that it does not, the file keeps
+	// the last that it did, and a start applies that before the current plan. Nil means that all are.
+	Readable func(name string, unit json.RawMessage) bool
+	Logger   *slog.Logger
 }
 
 // Run calls apply with each new plan and its Revision until ctx ends.
@@ -66,7 +71,8 @@ type following struct {
 	received map[string][]byte
 	read     *Edition // The newest that could be read, whole or not.
 	running  []Secret
-	problem  string // The last one logged.
+	kept     *Edition // What a restart would run.
+	problem  string   // The last one logged.
 }
 
 func (s *following) advance(ctx context.Context) error {
@@ -82,17 +88,50 @@ func (s *following) advance(ctx context.Context) error {
 	maps.DeleteFunc(s.received, func(name string, _ []byte) bool { return !slices.Contains(names, name) })
 
 	if secrets := s.read.Secrets(); s.read.Whole() && !slices.EqualFunc(secrets, s.running, Secret.equal) {
-		s.running = secrets
-		s.apply(s.read.Units(), s.read.Revision())
-		if err := store(s.StorePath, secrets); err != nil {
-			s.Logger.Warn("Cannot store the plan; a restart will need the API server", "err", err)
-		}
+		s.runRead()
 	}
 	if err != nil && !errors.Is(err, ErrAbsent) && err.Error() != s.problem {
 		s.problem = err.Error()
 		s.Logger.Error("Cannot read the plan; the last good one stays in force", "err", err)
 	}
 	return err
+}
+
+func (s *following) runRead() {
+	starting := s.running == nil
+	if starting {
+		s.kept, _ = s.read.loadStored(s.StorePath) // Without the file, nothing can stand in.
+	}
+	standIns := s.standIns()
+	if s.kept = s.read; len(standIns) > 0 {
+		if s.kept = s.read.With(standIns); starting {
+			s.apply(s.kept.Units(), s.kept.Revision())
+		}
+	}
+	s.running = s.read.Secrets()
+	s.apply(s.read.Units(), s.read.Revision())
+	if err := store(s.StorePath, s.kept.Secrets()); err != nil {
+		s.Logger.Warn("Cannot store the plan; a restart will need the API server", "err", err)
+	}
+}
+
+// standIns returns the earlier version of each unit that has changed into something unreadable.
+func (s *following) standIns() Units {
+	if s.kept == nil || s.Readable == nil {
+		return nil
+	}
+	standIns := Units{}
+	for i, b := range s.read.buckets {
+		if i < len(s.kept.buckets) && b.equal(s.kept.buckets[i].Secret) {
+			continue
+		}
+		for name, unit := range b.units {
+			if earlier := s.kept.Unit(name); earlier != nil && !bytes.Equal(earlier, unit) && !s.Readable(name, unit) {
+				standIns[name] = earlier
+			}
+		}
+	}
+	return standIns
 }
 
 func (s *following) key() (Key, error) {
@@ -114,7 +153,7 @@ func (s *following) runStored() {
 		return
 	}
 	s.Logger.Warn("Running the stored plan until the API server gives the current one")
-	s.running = stored.Secrets()
+	s.running, s.kept = stored.Secrets(), stored
 	s.apply(stored.Units(), stored.Revision())
 	if len(s.read.buckets) == 0 || len(s.read.buckets) == len(stored.buckets) {
 		// Buckets that do arrive then take effect one by one.

@@ -169,7 +169,8 @@ func (p *pod) start() {
 	p.stop = func() { cancel(); synctest.Wait() }
 	follower := &Follower{
 		Name: "p", Secrets: p.api, Logger: slog.New(slog.DiscardHandler),
-		KeyPath: filepath.Join(p.folder, "key"), StorePath: filepath.Join(p.folder, "plan"),
+		Readable: func(_ string, unit json.RawMessage) bool { return !strings.Contains(string(unit), "newer") },
+		KeyPath:  filepath.Join(p.folder, "key"), StorePath: filepath.Join(p.folder, "plan"),
 	}
 	go follower.Run(ctx, func(units Units, _ string) { p.applied <- units })
 }
@@ -237,4 +238,65 @@ func TestFollowerWaitsForNewKey(t *testing.T) {
 		p.mount(rekeyed.key)
 		p.expect(current)
 	})
+}
+
+func TestFollowerOutlastsANewerFormat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		old, current := noiseUnits(5, 10), noiseUnits(6, 10)
+		first := Empty("p", NewKey()).Next(old)
+		p := newPod(t, first)
+		p.expect(old)
+
+		for _, secret := range first.Next(current).Secrets() {
+			p.write(Secret{Name: secret.Name, Sealed: append([]byte{formatVersion + 1}, secret.Sealed[1:]...)})
+		}
+		p.expect()
+		for range 2 {
+			p.stop()
+			p.start()
+			p.expect(old)
+		}
+
+		p.write(first.Next(current).Secrets()...) // The operator is rolled back.
+		p.expect(current)
+	})
+}
+
+// A collector goes on with a unit's last version only if it has been given one since it started.
+func TestFollowerKeepsTheLastReadableVersionOfAUnitAcrossRestarts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		plan := func(a, b string) Units { return Units{"a": json.RawMessage(a), "b": json.RawMessage(b)} }
+		edition := Empty("p", NewKey()).Next(plan(`1`, `1`))
+		p := newPod(t, edition)
+		p.expect(plan(`1`, `1`))
+		publish := func(units Units) {
+			edition = edition.Next(units)
+			p.write(edition.Secrets()...)
+		}
+
+		publish(plan(`"newer"`, `1`))
+		p.expect(plan(`"newer"`, `1`))
+		p.stop()
+		publish(plan(`"newer still"`, `2`))
+		for range 2 {
+			p.start()
+			p.expect(plan(`1`, `2`), plan(`"newer still"`, `2`))
+			p.stop()
+		}
+
+		p.down = true
+		p.start()
+		p.expect(plan(`1`, `2`))
+		p.stop()
+
+		p.down = false
+		publish(plan(`3`, `2`))
+		p.start()
+		p.expect(plan(`3`, `2`))
+	})
+}
+
+func TestDecodesRefusesAnUnknownField(t *testing.T) {
+	assert.True(t, Decodes[index]("", json.RawMessage(`{"buckets": 4}`)))
+	assert.False(t, Decodes[index]("", json.RawMessage(`{"buckets": 4, "newer": true}`)))
 }
