@@ -1,16 +1,20 @@
 VERSION ?= dev
-IMAGE ?= localhost/gleaner:dev
+REPOSITORY ?= localhost/gleaner
+IMAGE ?= $(REPOSITORY):$(VERSION)
+SAMPLE_IMAGE ?= localhost/sample-app:dev
 ARCH ?= $(shell go env GOHOSTARCH)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 export CGO_ENABLED := 0
 BIN := $(CURDIR)/.tools/bin
-BUILD := go build -ldflags '-s -w -X gleaner.dev/gleaner/internal/version.Version=$(VERSION)'
+STAMP = -s -w -X gleaner.dev/gleaner/internal/version.Version=$(VERSION) -X gleaner.dev/gleaner/internal/workload.DefaultImage=$(IMAGE)
+BUILD = go build -ldflags '$(STAMP)'
 PACK := go run ./hack/image -arch $(ARCH)
 CLUSTER := hack/lab/cluster.sh
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: help build image generate tools lab demo demo-stop clean \
+.PHONY: help build image release push-release generate tools lab demo demo-stop clean \
 	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery \
 	bench-traits bench-nodes bench-gateway bench-e2e
 
@@ -28,14 +32,33 @@ demo-stop: ## Stop the demo's cluster
 build: ## Build the programs into bin/
 	$(BUILD) -o bin/ ./cmd/...
 
-image: ## Build dist/gleaner.tar and the examples' dist/sample-app.tar
+image: ## Build dist/gleaner.tar and the examples' dist/sample-app.tar; PUSH=1 sends it to REPOSITORY
 	@echo "==> Building the images; the first build takes several minutes"
 	GOOS=linux GOARCH=$(ARCH) $(BUILD) -o dist/$(ARCH)/ ./cmd/... ./examples/sample-app
-	$(PACK) -tag $(IMAGE) -output dist/gleaner.tar -entrypoint gleaner-operator $(patsubst cmd/%,dist/$(ARCH)/%,$(wildcard cmd/*))
-	$(PACK) -tag localhost/sample-app:dev -output dist/sample-app.tar -entrypoint sample-app dist/$(ARCH)/sample-app
+	$(PACK) -tag $(IMAGE) -version $(VERSION) -output dist/gleaner.tar -entrypoint gleaner-operator $(patsubst cmd/%,dist/$(ARCH)/%,$(wildcard cmd/*))
+	$(PACK) -tag $(SAMPLE_IMAGE) -output dist/sample-app.tar -entrypoint sample-app dist/$(ARCH)/sample-app
+ifeq ($(PUSH),1)
+	go run ./hack/image/push dist/gleaner.tar
+	$(if $(filter localhost/%,$(SAMPLE_IMAGE)),,go run ./hack/image/push dist/sample-app.tar)
+endif
 
-generate: ## Regenerate the deep-copy code, the CRDs and docs/exporters.md
+ifeq ($(VERSION),dev)
+release: override VERSION = $(shell hack/release/version.sh)
+endif
+release: override IMAGE = $(REPOSITORY):$(VERSION)
+release: ## Build the images, CLIs, chart and install.yaml of VERSION into dist/release
+	@hack/tools.sh release
+	go run ./hack/release -version '$(VERSION)' -repository '$(REPOSITORY)' -platforms '$(PLATFORMS)' -ldflags '$(STAMP)'
+
+push-release: ## Push the images in dist/release to REPOSITORY, and the chart beside them
+	@hack/tools.sh release
+	go run ./hack/image/push -repository '$(REPOSITORY)' dist/release/gleaner-image-*.tar
+	"$(BIN)/helm" push dist/release/gleaner-*.tgz 'oci://$(dir $(REPOSITORY))charts' $(HELM_FLAGS)
+
+generate: ## Regenerate the deep-copy code, the CRDs, docs/exporters.md and docs/reference
 	hack/generate.sh
+	@$(MAKE) build
+	hack/reference/flags.sh bin docs/reference
 	go test ./internal/exporter -run TestDocs -update
 
 tools: ## Fetch what tests and the demo run into .tools/bin

@@ -3,6 +3,7 @@
 # system-wide and starts no service. To change a version, edit it here.
 #
 #   hack/tools.sh lint      the linter and Helm
+#   hack/tools.sh release   Helm
 #   hack/tools.sh test      what the unit and controller tiers run
 #   hack/tools.sh cluster   what the sealed cluster runs (Linux only)
 #   hack/tools.sh servers   what the end-to-end tier's exporters watch (where there is apt)
@@ -225,6 +226,7 @@ fi
 for group; do
   case $group in
   lint) need golangci-lint helm ;;
+  release) need helm ;;
   test)
     need helm kubectl prometheus promtool alertmanager amtool victoria-logs
     [[ -z ${KUBEBUILDER_ASSETS:-} ]] || continue
@@ -240,6 +242,6 @@ for group; do
     if have_apt; then servers; fi
     ;;
   browser) browser ;;
-  *) echo "unknown group $group: use lint, test, cluster, servers or browser" >&2; exit 2 ;;
+  *) echo "unknown group $group: use lint, release, test, cluster, servers or browser" >&2; exit 2 ;;
   esac
 done

@@ -1,11 +1,12 @@
 // Command image packs programs into a container image archive, with no Docker.
 //
-//	image -tag NAME -output FILE -entrypoint PROGRAM [-user USER] [-library FILE]... PROGRAM...
+//	image -tag NAME -output FILE -entrypoint PROGRAM [-version VERSION] [-gzip] [-user USER] [-library FILE]... PROGRAM...
 //
 // The same input gives the same archive, which ctr, docker, kind and crane can load.
 package main
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -34,8 +35,9 @@ const (
 )
 
 type recipe struct {
-	tag, output, entrypoint, user, arch string
-	programs, libraries                 []string
+	tag, output, entrypoint, user, arch, version string
+	programs, libraries                          []string
+	gzip                                         bool
 }
 
 func main() {
@@ -46,6 +48,8 @@ func main() {
 	flag.StringVar(&r.entrypoint, "entrypoint", "", "Name of the `program` to start, or the path to put it at.")
 	flag.StringVar(&r.user, "user", defaultUser, "`User` that the image runs as.")
 	flag.StringVar(&r.arch, "arch", runtime.GOARCH, "`Architecture` that the programs were built for.")
+	flag.StringVar(&r.version, "version", "", "`Version` to put in the image's labels.")
+	flag.BoolVar(&r.gzip, "gzip", false, "Compress the layer, which takes longer than everything else.")
 	flag.Func("library", "Shared library `file` to include at its own path; may repeat.", func(file string) error {
 		r.libraries = append(r.libraries, file)
 		return nil
@@ -113,11 +117,29 @@ func (r recipe) image() (v1.Image, error) {
 			Entrypoint: []string{entrypoint},
 			Env:        []string{"PATH=" + binFolder},
 			User:       r.user,
+			Labels:     r.labels(),
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	// Compressing would take longer than everything else; a push to a registry does it.
-	return mutate.AppendLayers(base, static.NewLayer(files, types.DockerUncompressedLayer))
+	layer, err := r.layer(files)
+	if err != nil {
+		return nil, err
+	}
+	return mutate.AppendLayers(base, layer)
+}
+
+func (r recipe) labels() map[string]string {
+	if r.version == "" {
+		return nil
+	}
+	return map[string]string{"org.opencontainers.image.version": r.version}
+}
+
+func (r recipe) layer(files []byte) (v1.Layer, error) {
+	if !r.gzip {
+		return static.NewLayer(files, types.DockerUncompressedLayer), nil
+	}
+	return tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files)), nil }, tarball.WithCompressedCaching)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
@@ -91,4 +92,22 @@ func TestEntrypointMustBeInTheImage(t *testing.T) {
 	r := smallRecipe(t)
 	r.entrypoint = "absent"
 	require.ErrorContains(t, r.write(), `"absent" is not among the programs`)
+}
+
+func TestAReleasesImageIsLabelledAndCompressed(t *testing.T) {
+	r := smallRecipe(t)
+	r.version, r.gzip = "1.2.3", true
+	program := strings.Repeat("long", 1<<20)
+	require.NoError(t, os.WriteFile(r.programs[0], []byte(program), 0o600))
+	require.NoError(t, r.write())
+
+	image, err := tarball.ImageFromPath(r.output, nil)
+	require.NoError(t, err)
+	config, err := image.ConfigFile()
+	require.NoError(t, err)
+	require.Equal(t, "1.2.3", config.Config.Labels["org.opencontainers.image.version"])
+	require.Equal(t, program, readFiles(t, r.output)["/usr/local/bin/hello"])
+	info, err := os.Stat(r.output)
+	require.NoError(t, err)
+	require.Less(t, int(info.Size()), len(program)/4)
 }

@@ -54,7 +54,11 @@ func render(t *testing.T, args ...string) release {
 	t.Helper()
 	manifests, messages, err := helmTemplate(t, args...)
 	require.NoError(t, err, "run Helm, which `make tools` fetches: %s", messages)
-	var objects release
+	return decode(t, manifests)
+}
+
+func decode(t *testing.T, manifests []byte) (objects release) {
+	t.Helper()
 	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifests)); ; {
 		var next object
 		err := decoder.Decode(&next)
@@ -62,7 +66,9 @@ func render(t *testing.T, args ...string) release {
 			return objects
 		}
 		require.NoError(t, err)
-		objects = append(objects, next)
+		if next.Kind != "" { // A document may be only a comment.
+			objects = append(objects, next)
+		}
 	}
 }
 
