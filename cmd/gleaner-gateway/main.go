@@ -22,6 +22,7 @@ import (
 	"gleaner.dev/gleaner/internal/gateway"
 	"gleaner.dev/gleaner/internal/logging"
 	"gleaner.dev/gleaner/internal/plan"
+	"gleaner.dev/gleaner/internal/plan/gatewayplan"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -103,7 +104,10 @@ func (s *settings) run(ctx context.Context, logger *slog.Logger) error {
 	registry := prometheus.NewRegistry()
 	s.server.Gateway, s.server.Metrics = gateway.New(s.options, registry, logger), prometheus.Gatherers{prometheus.DefaultGatherer, registry}
 	running := daemon.NewRevision(registry)
-	follower := &plan.Follower{Name: plan.Name(name), Secrets: secrets, KeyPath: s.keyFile, StorePath: filepath.Join(s.storagePath, "plan"), Logger: logger}
+	follower := &plan.Follower{
+		Name: plan.Name(name), Secrets: secrets, KeyPath: s.keyFile, StorePath: filepath.Join(s.storagePath, "plan"),
+		Readable: gatewayplan.Readable, Logger: logger,
+	}
 	following, stop := context.WithCancel(context.WithoutCancel(ctx)) // Tokens are renewed through the drain too.
 	var followed sync.WaitGroup
 	defer followed.Wait()
