@@ -15,6 +15,7 @@ import (
 	"github.com/go-logr/logr"
 	_ "github.com/prometheus/prometheus/discovery/install" // To validate additionalScrapeConfigs.
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -58,7 +59,14 @@ func run(ctx context.Context, o *options) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
-	mgr, err := newManager(ctx, o)
+	restConfig, err := config.GetConfig()
+	if err != nil {
+		return fmt.Errorf("find a cluster; outside one, set KUBECONFIG: %w", err)
+	}
+	if o.remote.RemovesFinalizers() {
+		return remotecluster.RemoveFinalizers(ctx, restConfig, o.remote)
+	}
+	mgr, err := newManager(ctx, restConfig, o)
 	if err != nil {
 		return err
 	}
@@ -87,11 +95,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, o *options) error 
 	return errors.Join(errs...)
 }
 
-func newManager(ctx context.Context, o *options) (manager.Manager, error) {
-	restConfig, err := config.GetConfig()
-	if err != nil {
-		return nil, fmt.Errorf("find a cluster; outside one, set KUBECONFIG: %w", err)
-	}
+func newManager(ctx context.Context, restConfig *rest.Config, o *options) (manager.Manager, error) {
 	reviews, err := authorization.NewForConfig(restConfig)
 	if err != nil {
 		return nil, err

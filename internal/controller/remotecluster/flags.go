@@ -28,6 +28,8 @@ type Options struct {
 	seeds      bool
 	workers    int
 
+	removeFinalizers bool
+
 	interval, timeout, cleanupTimeout time.Duration
 	// handover is how long access outlasts its last use, so that every replica of the gateway has moved on.
 	handover time.Duration
@@ -72,6 +74,8 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.Func("remote-cleanup-timeout",
 		"The `time` after which clean-up in a remote cluster is given up. (default 5m)",
 		positive(&o.cleanupTimeout, time.ParseDuration, "5m"))
+	flags.BoolVar(&o.removeFinalizers, "remote-remove-finalizers", false,
+		"Only take the operator's finalizer off the RemoteClusters in -remote-namespaces, and exit. The chart does so when it is uninstalled.")
 	o.grafana.addFlags(flags)
 }
 
