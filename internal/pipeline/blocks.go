@@ -37,6 +37,8 @@ type block struct {
 	touched  time.Time
 	// joined is the entry that later stages work on, as head may be needed again.
 	joined entry
+	// inputs are those of the lines held, if the Run is traced.
+	inputs []int
 }
 
 func (r *Run) findBlock(step int, key string) *block {
@@ -92,6 +94,9 @@ func (r *Run) add(b *block, joint string, e *entry, limit string) {
 	}
 	b.text = append(b.text, e.line...)
 	b.lines++
+	if e.journey != nil {
+		b.inputs = append(b.inputs, e.journey.Inputs...)
+	}
 	b.touched = r.now
 }
 
@@ -107,7 +112,8 @@ func (r *Run) release(b *block) {
 		s.holder.finish(e)
 	}
 	if r.trace != nil {
-		r.trace(r.effect(s, e, Passed))
+		e.journey, b.inputs = &Journey{Inputs: b.inputs, Joined: true}, nil
+		r.report(s, e, Passed)
 	}
 	interrupted := r.budget
 	r.process(b.step+1, e)

@@ -15,7 +15,7 @@ type Run struct {
 	job   *Job
 	steps []step
 	emit  func(*Entry)
-	trace func(Effect)
+	trace *tracer
 
 	base     *labelSet
 	interned interner
@@ -56,6 +56,9 @@ func (r *Run) Push(line []byte, now time.Time) time.Duration {
 	e.labels, e.origin = r.base, r.base
 	clear(e.values)
 	e.extractLabels()
+	if r.trace != nil {
+		e.journey = r.trace.begin()
+	}
 	r.process(0, e)
 	if len(r.blocks) > 0 {
 		r.boundBlocks()
@@ -83,9 +86,12 @@ func (r *Run) process(next int, e *entry) {
 		if r.budget.spent() {
 			r.job.overBudget.Inc()
 			outcome = Dropped
+			if r.trace != nil {
+				r.trace.reason = overBudget
+			}
 		}
 		if r.trace != nil {
-			r.trace(r.effect(s, e, outcome))
+			r.report(s, e, outcome)
 		}
 		switch outcome {
 		case Passed:
@@ -107,6 +113,9 @@ func (r *Run) process(next int, e *entry) {
 
 func (r *Run) drop(reason int) Outcome {
 	r.job.drops[reason].Inc()
+	if r.trace != nil {
+		r.trace.reason = r.job.reasons[reason]
+	}
 	return Dropped
 }
 
@@ -150,6 +159,8 @@ type entry struct {
 	values   []value
 	origin   *labelSet
 	metadata []Label
+	// journey is nil unless the Run is traced.
+	journey *Journey
 }
 
 type valueKind uint8

@@ -51,7 +51,7 @@ func (r *Run) save(b *block) savedBlock {
 	}
 	return savedBlock{
 		Lineage: r.steps[b.step].lineage, Key: []byte(b.key), Text: b.text, Lines: b.lines,
-		Time: b.head.time, Labels: labelMap(b.head.labels.labels), Extracted: extracted, Metadata: b.head.metadata,
+		Time: b.head.time, Labels: LabelMap(b.head.labels.labels), Extracted: extracted, Metadata: b.head.metadata,
 	}
 }
 

@@ -54,7 +54,7 @@ func (r *reader) additionalJobs(additional *metricsplan.Additional) (names []str
 // withAnyGuess validates text that the collector expands whole. An opaque variable could hold text,
 // a number or a duration, so the text passes if any such guess makes it.
 func (r *reader) withAnyGuess(validate func(commonplan.Env) error) (first error) {
-	for _, guess := range []string{"", "1", "1s", "example", "http://example.invalid"} {
+	for _, guess := range Guesses {
 		err := validate(r.exampleEnv(guess))
 		if err == nil {
 			return nil

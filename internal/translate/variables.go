@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/workload"
@@ -58,6 +60,16 @@ func (r *reader) exampleEnv(guess string) commonplan.Env {
 		return v.value, v.set
 	}
 }
+
+// Variable returns what the agent's spec tells of one in a side's collectors. Only the pod will know
+// the value of one that is opaque.
+func Variable(agent *v1alpha1.GrafanaAgent, side hierarchy.Side, name string) (value string, set, opaque bool) {
+	v := (&reader{agentSpec: &agent.Spec, side: side}).variable(name)
+	return v.value, v.set, v.opaque
+}
+
+// Guesses are values of every type that an opaque variable could have.
+var Guesses = []string{"", "1", "1s", "example", "http://example.invalid"}
 
 // expandable checks text that the collector will expand.
 func (r *reader) expandable(at *field.Path, text string) {

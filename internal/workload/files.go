@@ -23,8 +23,8 @@ const (
 	IntegrationFiles = "/etc/grafana-agent/integrations"
 	// These volumes hold those files, the exporter's own, and a tenant's stand-in for DNS.
 	filesVolume, generatedVolume, resolverVolume = "gleaner-files", "gleaner-exporter", "gleaner-resolver"
-	// contentAnnotation changes with the Secret, so that the pods restart.
-	contentAnnotation = "gleaner.dev/content"
+	// ContentAnnotation changes with the Secret, so that the pods restart.
+	ContentAnnotation = "gleaner.dev/content"
 )
 
 func (b *integrationBuilder) secretName() string { return b.name + "-files" }
@@ -60,8 +60,8 @@ func (b *integrationBuilder) addSecret(template *corev1.PodTemplateSpec, key pla
 	if len(b.stored) == 0 {
 		return
 	}
-	digest := hmac.New(sha256.New, append([]byte(contentAnnotation), key[:]...))
+	digest := hmac.New(sha256.New, append([]byte(ContentAnnotation), key[:]...))
 	_ = json.NewEncoder(digest).Encode(b.stored) // Neither can fail.
-	template.Annotations[contentAnnotation] = hex.EncodeToString(digest.Sum(nil)[:16])
+	template.Annotations[ContentAnnotation] = hex.EncodeToString(digest.Sum(nil)[:16])
 	b.built.Supports = append(b.built.Supports, &corev1.Secret{ObjectMeta: b.meta(b.secretName(), integrationLabels(b.name)), Data: b.stored})
 }

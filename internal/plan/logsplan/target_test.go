@@ -1,4 +1,4 @@
-package shipper
+package logsplan
 
 import (
 	"slices"
@@ -17,7 +17,7 @@ func TestRulesAreBounded(t *testing.T) {
 	apply := func(value string, rules ...commonplan.Rule) error {
 		configs, err := commonplan.RuleConfigs(rules, nil, model.LegacyValidation)
 		require.NoError(t, err)
-		return applyRules(rulesOf(configs, true), labels.NewBuilder(labels.FromStrings("a", value)), new(podSteps))
+		return applyRules(rulesOf(configs, true), labels.NewBuilder(labels.FromStrings("a", value)), new(PodSteps))
 	}
 	long := strings.Repeat("x", 200_000)
 	slow := commonplan.Rule{Source: []string{"a"}, Regex: "(.*x){900}", Target: "b"}
