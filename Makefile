@@ -91,7 +91,7 @@ test-race: ## Run the unit and controller tiers under the race detector
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 3 -timeout 20m ./...
 
 test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
-	@if $(CLUSTER) check; then $(MAKE) lab && hack/lab/e2e.sh $(if $(RUN),-test.run '$(RUN)'); \
+	@if $(CLUSTER) check; then $(MAKE) lab && hack/tools.sh browser && hack/lab/e2e.sh $(if $(RUN),-test.run '$(RUN)'); \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
 
 bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-traits bench-nodes bench-gateway bench-e2e ## Run every benchmark
