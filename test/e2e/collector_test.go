@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"testing"
 
@@ -127,4 +129,15 @@ func TestTwoShardsScrapeEachTargetOnce(t *testing.T) {
 	shards := collectors(t, m.name, m.agent.Name)
 	require.Len(t, shards, 2)
 	require.Equal(t, map[string]bool{shards[0].Status.PodIP: true, shards[1].Status.PodIP: true}, owners)
+
+	// GleanerTargetsUnowned adds these two up.
+	page, seen := pageOf(t, shards[0], "8080", "/metrics"), 0
+	for _, name := range []string{"prometheus_target_scrape_pool_targets", otherShardsMetric} {
+		line := regexp.MustCompile(name + `{instance_name=".+",scrape_job=".+"} (\d+)`).FindStringSubmatch(page)
+		require.NotNil(t, line, name)
+		count, err := strconv.Atoi(line[1])
+		require.NoError(t, err)
+		seen += count
+	}
+	require.Equal(t, len(targets), seen)
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -142,5 +144,60 @@ func TestEveryExampleIsValid(t *testing.T) {
 			run(t, "kubectl", "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename", path)
 			run(t, filepath.Join("dist", runtime.GOARCH, "gleaner"), "check", "-f", path)
 		})
+	}
+}
+
+// examplesWithTests are applied by tests of their own, which also follow their data.
+var examplesWithTests = []string{
+	"grafana-agent-operator.yaml", "integrations.yaml", "pod-logs.yaml", "pod-monitor.yaml", "probe.yaml", "remote-cluster.yaml",
+}
+
+// applyExample applies a file until the test ends, and returns its objects.
+func applyExample(t *testing.T, path string) []metav1.PartialObjectMetadata {
+	t.Helper()
+	run(t, "kubectl", "apply", "--server-side", "--filename", path)
+	t.Cleanup(func() { run(t, "kubectl", "delete", "--filename", path, "--timeout", patience.String()) })
+	var objects []metav1.PartialObjectMetadata
+	lines := run(t, "kubectl", "get", "--filename", path, "--no-headers", "--output=custom-columns=:kind,:metadata.namespace,:metadata.name")
+	for line := range strings.Lines(lines) {
+		fields := strings.Fields(line)
+		require.Len(t, fields, 3, lines)
+		objects = append(objects, metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{Kind: fields[0]}, ObjectMeta: named(fields[1], fields[2])})
+	}
+	return objects
+}
+
+// Alone, as these give the quick start's agent more instances, and a store that does not exist.
+func TestAloneTheOperatorAcceptsTheOtherExamples(t *testing.T) {
+	explainFailure(t, "monitoring")
+	paths, err := filepath.Glob("examples/*.yaml")
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		run(t, "kubectl", "delete", "pvc", "--namespace=monitoring", "--selector=operator.agent.grafana.com/name=large", "--wait=false")
+	})
+	var objects []metav1.PartialObjectMetadata
+	for _, path := range paths {
+		if !slices.Contains(examplesWithTests, filepath.Base(path)) {
+			objects = append(objects, applyExample(t, path)...)
+		}
+	}
+	require.NotEmpty(t, objects)
+	for _, o := range objects {
+		await := func(condition string) {
+			run(t, "kubectl", "wait", "--namespace", o.Namespace, o.Kind+"/"+o.Name, "--for=condition="+condition, "--timeout", patience.String())
+		}
+		switch o.Kind {
+		case "Secret":
+		case "GrafanaAgent": // It cannot be ready, as the cluster provisions no volumes.
+			await("Reconciled")
+			await("Accepted")
+		case "ServiceMonitor", "PodMonitor", "Probe", "ScrapeConfig":
+			job := strings.ToLower(o.Kind[:1]) + o.Kind[1:] + "/" + o.Namespace + "/" + o.Name
+			eventually(t, "the quick start's collector runs "+job, func(c *assert.CollectT) {
+				require.Contains(c, pageOf(c, only(c, collectors(c, "monitoring", "main")), "8080", "/api/v1/jobs"), job)
+			})
+		default:
+			await("Accepted")
+		}
 	}
 }

@@ -204,12 +204,21 @@ func TestRemoteClusterThroughTheGateway(t *testing.T) {
 	remote.stopAlertmanager()
 	v.awaitLinks("", remotev1.LinkService)
 
+	t.Log("The alerts and the dashboard have their metrics")
+	requireAlertsHaveInput(t, true)
+	requirePanelsHaveData(t, true)
+
 	t.Log("Deletion leaves nothing, though the kubeconfig goes first")
 	run(t, "kubectl", "delete", "secret/far", "remotecluster/far", "--namespace", operatorNamespace, "--timeout", patience.String())
 	assert.Empty(t, remote.madeByGleaner(t))
 	v.replicas(http.StatusNotFound)
 	v.await(false, "404", v.promtool)
 	v.awaitDataSources(`^apiVersion: 1\ndeleteDatasources:\n- name: far\n  orgId: 1\n- name: far alertmanager\n  orgId: 1\n$`)
+
+	t.Log("The example is accepted, and waits for its kubeconfig")
+	applyExample(t, "examples/remote-cluster.yaml")
+	run(t, "kubectl", "wait", "--filename=examples/remote-cluster.yaml", "--timeout", patience.String(),
+		`--for=jsonpath={.status.conditions[?(@.type=="Connected")].reason}=KubeconfigMissing`)
 
 	for _, pod := range append(gatewayPods(t), operators(t)...) {
 		assert.NotRegexp(t, v.token+`|eyJ[-\w]+\.eyJ`, logsOf(t, pod), "a token is in the log of %s", pod.Name)
