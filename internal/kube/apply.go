@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -38,8 +39,8 @@ var oldOperator = sets.New("grafana-agent-operator", "agent-operator")
 // hand. What other controllers and `kubectl rollout restart` add is left alone.
 var overruled = oldOperator.Union(sets.New("kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-replace", "kubectl-client-side-apply"))
 
-// errContested stops two operators from restarting the same pods without end.
-var errContested = errors.New("the Grafana Agent Operator has changed it back, so it is left alone: stop that operator, then restart Gleaner's")
+// ErrContested stops two operators from restarting the same pods without end.
+var ErrContested = errors.New("the Grafana Agent Operator has changed it back, so it is left alone: stop that operator, then restart Gleaner's")
 
 // ErrRival is returned once a second Gleaner has overwritten one object rivalWrites times within
 // rivalWindow. A restored backup does that once.
@@ -59,6 +60,9 @@ type Applier struct {
 	Live   client.Reader
 	// MayAdopt says whether an existing object is the caller's to change.
 	MayAdopt func(live client.Object) error
+	// HasOldPods, if set, recognises a workload of the old operator's. Whoever wrote its containers is
+	// overruled, as that operator's program may have had another name, or a backup been restored.
+	HasOldPods func(live client.Object) bool
 
 	settled map[objectID]settled
 	writes  map[objectID]*lastWrite
@@ -176,9 +180,9 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 		return false, err
 	}
 	if _, wasOurs := a.settled[idOf(change.Wanted)]; wasOurs && slices.ContainsFunc(live.GetManagedFields(), byOldOperator) {
-		return false, errContested
+		return false, ErrContested
 	}
-	takeOver, err := csaupgrade.UpgradeManagedFieldsPatch(live, overruled, FieldManager)
+	takeOver, err := csaupgrade.UpgradeManagedFieldsPatch(live, a.overruledIn(live), FieldManager)
 	if err != nil {
 		return false, err
 	}
@@ -197,6 +201,19 @@ func (a *Applier) prepareUpdate(ctx context.Context, change Change, wanted *unst
 		return false, nil
 	}
 	return false, a.Client.Patch(ctx, live, client.RawPatch(types.JSONPatchType, takeOver), client.FieldOwner(FieldManager))
+}
+
+func (a *Applier) overruledIn(live client.Object) sets.Set[string] {
+	if a.HasOldPods == nil || !a.HasOldPods(live) {
+		return overruled
+	}
+	managers := overruled.Clone()
+	for _, entry := range live.GetManagedFields() {
+		if entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:containers"`)) {
+			managers.Insert(entry.Manager)
+		}
+	}
+	return managers
 }
 
 // hasRival looks for a version that this Applier did not write. It judges each write of its own

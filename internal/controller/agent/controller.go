@@ -37,8 +37,8 @@ type Options struct {
 	Translate translate.Options
 	Workload  workload.Options
 
-	// oldPodsPatience, if set, replaces the constant.
-	oldPodsPatience time.Duration
+	// These, if set, replace the constants.
+	oldPodsPatience, probeTime time.Duration
 }
 
 // Configure gives a manager the scheme and cache that Add relies on.
@@ -83,7 +83,7 @@ func strip(cached any) (any, error) {
 	case *v1alpha1.GrafanaAgent, *corev1.Namespace:
 	case *metav1.PartialObjectMetadata:
 		object.SetAnnotations(nil)
-		if object.GetLabels()[workload.AgentLabel] == "" {
+		if object.GetLabels()[workload.AgentLabel] == "" && !workload.HasManagedBy(object) {
 			object.SetLabels(nil)
 		}
 	default:

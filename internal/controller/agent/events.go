@@ -21,13 +21,15 @@ import (
 const maxEventsPerPass = 50
 
 // warn puts an Event on the agent and on each rejected object, when the fault is new.
-func (r *round) warn(ctx context.Context, reconciled metav1.Condition, selection v1alpha1.Selection) {
-	old := meta.FindStatusCondition(r.agent.Status.Conditions, reconciled.Type)
-	if reconciled.Status == metav1.ConditionFalse && (old == nil || old.Message != kube.Shorten(reconciled.Message)) {
-		r.record(ctx, corev1.ObjectReference{
-			APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.GrafanaAgentKind,
-			Namespace: r.agent.Namespace, Name: r.agent.Name, UID: r.agent.UID,
-		}, r.agent.Generation, reconciled.Reason, reconciled.Message)
+func (r *round) warn(ctx context.Context, conditions []metav1.Condition, selection v1alpha1.Selection) {
+	for _, condition := range conditions {
+		old := meta.FindStatusCondition(r.agent.Status.Conditions, condition.Type)
+		if condition.Status == metav1.ConditionFalse && (old == nil || old.Message != kube.Shorten(condition.Message)) {
+			r.record(ctx, corev1.ObjectReference{
+				APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.GrafanaAgentKind,
+				Namespace: r.agent.Namespace, Name: r.agent.Name, UID: r.agent.UID,
+			}, r.agent.Generation, condition.Reason, condition.Message)
+		}
 	}
 	if !slices.ContainsFunc(r.passes, func(one *pass) bool { return one.result != nil }) {
 		return
@@ -51,6 +53,19 @@ func (r *round) warn(ctx context.Context, reconciled metav1.Condition, selection
 		}
 	}
 	r.warned = warned
+}
+
+// withTakeover returns the conditions that deserve an Event. A side that is blocked gets none of
+// its own, as TakenOver speaks for all.
+func withTakeover(reconciled, takenOver metav1.Condition) []metav1.Condition {
+	switch {
+	case takenOver.Reason != reasonTakeoverBlocked:
+		return []metav1.Condition{reconciled}
+	case reconciled.Reason == reasonTakeoverBlocked:
+		return []metav1.Condition{takenOver}
+	default:
+		return []metav1.Condition{reconciled, takenOver}
+	}
 }
 
 // hasWarned goes by the agent's status on the first pass after a restart.

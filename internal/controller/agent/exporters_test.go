@@ -128,8 +128,7 @@ func anExporterOutlivesMistakesAroundIt(w *world) {
 
 func anExporterStandsByBeforeItTakesOver(w *world) {
 	w.apply(counts, instanceWith(""), agentWith("", withIntegrations))
-	old, _ := w.oldWorkloads()
-	require.NoError(w, w.client.Create(w.Context(), old))
+	old := await[appsv1.Deployment](w, w.oldWorkload(oldDeployment, "main-integrations-deploy").GetName())
 	old.Status.Replicas = 1
 	require.NoError(w, w.client.Status().Update(w.Context(), old))
 
@@ -143,9 +142,7 @@ func anExporterStandsByBeforeItTakesOver(w *world) {
 	}}
 	require.NoError(w, w.client.Status().Update(w.Context(), pod))
 	w.awaitReport(counts, v1alpha1.ConditionReady, "ImagePullBackOff")
-	await(w, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
-		assert.Contains(t, fmt.Sprint(agent.Status.Notes), "/counts are not ready (ImagePullBackOff)")
-	})
+	w.awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "/counts: its pods are not ready (ImagePullBackOff)")
 	assert.Nil(w, await[appsv1.Deployment](w, old.Name).DeletionTimestamp)
 
 	// The old workload ran this name too, and may hold its claim.

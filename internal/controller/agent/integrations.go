@@ -87,8 +87,10 @@ func (i *integrationsRunner) run(ctx context.Context) error {
 		return err
 	}
 	connections := i.result.Connect(translate.Plans{Metrics: metrics, Logs: logs, Running: i.running})
-	if err := i.succeedOldWorkloads(ctx, connections); err != nil {
-		return err
+	for _, old := range i.owned.old {
+		if err := i.succeed(ctx, old, connections); err != nil {
+			return err
+		}
 	}
 	i.applied = map[string]kube.Applied{}
 	i.outcomes, i.amendable = map[types.UID]*integrationOutcome{}, true

@@ -89,53 +89,42 @@ func eventsWaitForTheirInstance(w *world) {
 	w.awaitGone(deployment.Name+"-plan-key", &corev1.Secret{})
 }
 
-// oldWorkloads returns the Grafana Agent Operator's, which are yet to be created.
-func (w *world) oldWorkloads() (*appsv1.Deployment, *appsv1.DaemonSet) {
-	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{workload.TypeLabel: "integrations"}})
-	require.NoError(w, err)
-	onNodes := built.DaemonSet
-	old := &appsv1.Deployment{ObjectMeta: *onNodes.ObjectMeta.DeepCopy(), Spec: appsv1.DeploymentSpec{Selector: onNodes.Spec.Selector, Template: onNodes.Spec.Template}}
-	old.Name, onNodes.Name = "main-integrations-deploy", "main-integrations-ds"
-	return old, onNodes
-}
-
 func integrationsSucceedTheOldWorkloads(w *world) {
 	events, exporter := eventsIn("HOME", ""), ours("Integration", "HOME", "redis", "name: redis_exporter, type: {}, config: {}")
 	w.apply(logsAgentWith(withIntegrations), logsInstanceWith(""), grant("HOME"), grantEvents)
-	old, onNodes := w.oldWorkloads()
-	require.NoError(w, w.client.Create(w.Context(), old))
-	require.NoError(w, w.client.Create(w.Context(), onNodes))
+	old, onNodes := w.oldWorkload(oldDeployment, "main-integrations-deploy"), w.oldWorkload(oldOnNodes, "main-integrations-ds")
 
 	w.start().runDaemonSet()
 	notes := fmt.Sprint(w.awaitAgent(v1alpha1.ConditionReady, "Collecting").Status.Notes)
-	assert.Contains(w, notes, "main-integrations-deploy is left running as it was, since no selected Integration")
-	assert.Contains(w, notes, "main-integrations-ds is left running")
+	assert.Contains(w, notes, "main-integrations-deploy collects may stop: no selected Integration")
+	assert.Contains(w, notes, "DaemonSet/main-integrations-ds")
+	w.awaitEvent(w.home, "main", "TakeoverBlocked", "add Deployment/main-integrations-deploy,DaemonSet/main-integrations-ds to")
 
 	// It still has work that nothing else would do, and still sends the Events.
 	w.apply(exporter, events)
-	w.awaitReport(events, v1alpha1.ConditionReady, "OldWorkloadRuns", "Delete it", "/redis (Rejected)")
+	w.awaitReport(events, v1alpha1.ConditionReady, "OldWorkloadRuns", "To accept the loss", "/redis (Rejected)")
 	await(w, "main", func(t *assert.CollectT, agent *v1alpha1.GrafanaAgent) {
 		assert.Contains(t, fmt.Sprint(agent.Status.Notes), "/events does not run")
 		hasCondition(t, agent, agent.Status.Conditions, v1alpha1.ConditionReady, "Collecting", nil)
 	})
 	w.awaitGone(w.eventsWorkload("HOME"), &appsv1.Deployment{})
-	assert.Nil(w, await[appsv1.Deployment](w, old.Name).DeletionTimestamp)
+	assert.Nil(w, await[appsv1.Deployment](w, old.GetName()).DeletionTimestamp)
 
-	w.delete(exporter)
+	w.acceptLoss("Integration/" + w.home + "/redis")
 	w.awaitAgent(v1alpha1.ConditionReady, "Progressing", "main-integrations-deploy is being deleted")
 	w.awaitGone(w.eventsWorkload("HOME"), &appsv1.Deployment{})
-	assert.Equal(w, []string{metav1.FinalizerDeleteDependents}, await[appsv1.Deployment](w, old.Name).Finalizers)
-	w.patch(old, "collector", collected)
+	assert.Equal(w, []string{metav1.FinalizerDeleteDependents}, await[appsv1.Deployment](w, old.GetName()).Finalizers)
+	w.collect(old)
 	w.runDeployment("HOME")
 	w.awaitReport(events, v1alpha1.ConditionReady, "Collecting")
-	assert.Nil(w, await[appsv1.DaemonSet](w, onNodes.Name).DeletionTimestamp)
+	assert.Nil(w, await[appsv1.DaemonSet](w, onNodes.GetName()).DeletionTimestamp)
 
 	// With a claim it cannot stand by.
 	node := ours("Integration", "HOME", "node", "name: node_exporter, type: {allNodes: true}, volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
 	w.apply(node)
 	w.awaitReport(node, v1alpha1.ConditionReady, "Progressing", "main-integrations-ds is being deleted")
 	w.awaitGone(w.workloadOf(node), &appsv1.DaemonSet{})
-	w.patch(onNodes, "collector", collected)
+	w.collect(onNodes)
 	await[appsv1.DaemonSet](w, w.workloadOf(node))
 }
 

@@ -19,7 +19,7 @@ import (
 
 func init() {
 	register(
-		logsAloneAreReady, podLogsSayWhatBecameOfThem, logsAreQuiet, sidesFailApart, replacesOldDaemonSetInPlace, namesNodesWithoutACollector,
+		logsAloneAreReady, podLogsSayWhatBecameOfThem, logsAreQuiet, sidesFailApart, namesNodesWithoutACollector,
 	)
 }
 
@@ -202,31 +202,6 @@ func sidesFailApart(w *world) {
 	w.awaitReport(logsInstanceWith(""), v1alpha1.ConditionReady, "InvalidSpec", "spec.logs.enforcedNamespaceLabel")
 	w.awaitInstance(v1alpha1.ConditionReady, "Collecting")
 	w.awaitReport(ours("Integration", "HOME", "huge", ""), v1alpha1.ConditionReady, "Rejected", "does not fit")
-}
-
-func replacesOldDaemonSetInPlace(w *world) {
-	w.apply(logsAgentWith(""), logsInstanceWith(""))
-	built, err := workload.BuildLogs(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{"from": "old-flag"}})
-	require.NoError(w, err)
-	old, pod := built.DaemonSet, &built.DaemonSet.Spec.Template.Spec
-	pod.Containers[0].SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
-	pod.Containers = append(pod.Containers, corev1.Container{Name: "config-reloader", Image: "reloader"})
-	pod.Volumes[2].VolumeSource = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "main-secrets"}}
-	require.NoError(w, w.client.Create(w.Context(), old, client.FieldOwner("grafana-agent-operator")))
-	w.runDaemonSet()
-
-	// The old pods stay while the new ones would be refused.
-	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: baseline}}}`)
-	w.start().awaitReport(logsInstanceWith(""), v1alpha1.ConditionReady, "ApplyFailed", "running pods are kept", "violates PodSecurity")
-	assert.Len(w, await[appsv1.DaemonSet](w, "main-logs").Spec.Template.Spec.Containers, 2)
-
-	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME}}`)
-	w.awaitAgent(v1alpha1.ConditionReconciled, "Reconciled")
-	set := await[appsv1.DaemonSet](w, "main-logs")
-	assert.Equal(w, old.UID, set.UID)
-	assert.Equal(w, old.Spec.Selector, set.Spec.Selector)
-	require.Len(w, set.Spec.Template.Spec.Containers, 1)
-	assert.Nil(w, set.Spec.Template.Spec.Containers[0].SecurityContext.Privileged)
 }
 
 // namesNodesWithoutACollector is the only scenario with nodes, which all of them see.

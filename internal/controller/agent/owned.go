@@ -43,10 +43,12 @@ var workloadKinds = map[hierarchy.Side]struct {
 	hierarchy.Integrations: {workload.IntegrationsType, "workload", []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.DaemonSetList{}}},
 }
 
+var secretKind = corev1.SchemeGroupVersion.WithKind("Secret")
+
 // ownedAsMetadata are the generated kinds of which the cache holds no more than that.
 var ownedAsMetadata = []schema.GroupVersionKind{
 	corev1.SchemeGroupVersion.WithKind(serviceKind),
-	corev1.SchemeGroupVersion.WithKind("Secret"),
+	secretKind,
 	rbacv1.SchemeGroupVersion.WithKind("Role"),
 	rbacv1.SchemeGroupVersion.WithKind("RoleBinding"),
 }
@@ -72,7 +74,13 @@ func indexOwned(ctx context.Context, indexer client.FieldIndexer) error {
 		return controllerUID(pod)
 	})}
 	for _, kind := range fleetKinds {
-		errs = append(errs, indexer.IndexField(ctx, kind, ownerIndex, controllerUID))
+		errs = append(errs, indexer.IndexField(ctx, kind, ownerIndex, func(object client.Object) []string {
+			// An old one may have lost its owner on the way here, and must be taken over with as much care.
+			if metav1.GetControllerOfNoCopy(object) == nil && isOld(object) {
+				return []string{object.GetLabels()[workload.AgentLabel]}
+			}
+			return controllerUID(object)
+		}))
 	}
 	for _, kind := range ownedAsMetadata {
 		errs = append(errs, indexer.IndexField(ctx, metadataOf(kind), ownerIndex, controllerUID))
@@ -93,6 +101,8 @@ type owned struct {
 	// workloads are the objects that have pods, by name. Shards are those of metrics once more.
 	workloads map[string]client.Object
 	shards    []*appsv1.StatefulSet
+	// old are the side's workloads with the Grafana Agent's template. Those for Integrations are not among the others.
+	old []fleet
 	// pods holds those of each workload, by its name: always of a shard, and else once podsOf was asked.
 	pods map[string][]corev1.Pod
 	// accounts is nil until the pass has asked for them, which it does for each plan.
@@ -119,7 +129,11 @@ func (p *pass) loadOwned(ctx context.Context) error {
 		if p.owns(object) {
 			p.owned.objects[kindName{fleetOf(object).kind, object.GetName()}], p.owned.workloads[object.GetName()] = object, object
 		}
+		if object.GetLabels()[workload.TypeLabel] == workloadKinds[p.side].label && isOld(object) {
+			p.owned.old = append(p.owned.old, fleetOf(object))
+		}
 	}
+	slices.SortFunc(p.owned.old, func(a, b fleet) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	for _, kind := range ownedAsMetadata {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
@@ -145,14 +159,17 @@ func (p *pass) loadOwned(ctx context.Context) error {
 	return nil
 }
 
-// listWorkloads returns the agent's workloads of the kinds that the side uses.
+// listWorkloads returns the agent's workloads of the kinds that the side uses, and old ones without an owner.
 func (p *pass) listWorkloads(ctx context.Context) (workloads []client.Object, err error) {
 	for _, empty := range workloadKinds[p.side].lists {
-		list := empty.DeepCopyObject().(client.ObjectList)
-		err = errors.Join(err, p.client.List(ctx, list, controlledBy(p.agent)...), meta.EachListItem(list, func(item runtime.Object) error {
-			workloads = append(workloads, item.(client.Object))
-			return nil
-		}))
+		for _, owner := range []string{string(p.agent.UID), p.agent.Name} {
+			list := empty.DeepCopyObject().(client.ObjectList)
+			err = errors.Join(err, p.client.List(ctx, list, client.InNamespace(p.agent.Namespace), client.MatchingFields{ownerIndex: owner}),
+				meta.EachListItem(list, func(item runtime.Object) error {
+					workloads = append(workloads, item.(client.Object))
+					return nil
+				}))
+		}
 	}
 	return workloads, err
 }

@@ -3,9 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,25 +12,11 @@ import (
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
-	"gleaner.dev/gleaner/internal/plan/metricsplan"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-var (
-	pods           = schema.GroupResource{Resource: "pods"}
-	nodes          = schema.GroupResource{Resource: "nodes"}
-	endpoints      = schema.GroupResource{Resource: "endpoints"}
-	endpointSlices = schema.GroupResource{Group: "discovery.k8s.io", Resource: "endpointslices"}
-
-	// watchedBy lists what each kind of discovery watches.
-	watchedBy = map[metricsplan.Role][]schema.GroupResource{
-		metricsplan.RoleEndpoints: {{Resource: "services"}, pods, endpoints},
-		translate.RoleEvents:      {{Resource: "events"}},
-		metricsplan.RolePod:       {pods},
-		metricsplan.RoleIngress:   {{Group: "networking.k8s.io", Resource: "ingresses"}},
-	}
-)
+var pods = schema.GroupResource{Resource: "pods"}
 
 var withoutRBAC = map[hierarchy.Side]string{
 	hierarchy.Metrics: "targets cannot be discovered", hierarchy.Logs: "the pods whose logs to read cannot be found", hierarchy.Integrations: "Events cannot be read",
@@ -74,19 +58,15 @@ func (p *pass) consents(ctx context.Context, namespace string) (bool, error) {
 	return false, nil
 }
 
-func (p *pass) allowed(ctx context.Context, verb string, resource schema.GroupResource, namespace string) (bool, error) {
-	return p.reviewer.Allowed(ctx, kube.Permission{Account: p.account(), Verb: verb, Resource: resource, Namespace: namespace})
-}
-
-func (p *pass) mayWatch(ctx context.Context, resource schema.GroupResource, namespace string) (bool, error) {
-	allowed, err := p.allowed(ctx, "list", resource, namespace)
-	if allowed {
-		allowed, err = p.allowed(ctx, "watch", resource, namespace)
+// access asks about the ServiceAccount that the spec names.
+func (p *pass) access(ctx context.Context) translate.Access {
+	return func(verb string, on translate.Grant) (bool, error) {
+		_, exists := p.objects.NamespaceLabels[on.Namespace]
+		if !exists && on.Namespace != metav1.NamespaceAll || !p.reviewer.CanAsk(on.Namespace) {
+			return true, nil
+		}
+		return p.reviewer.Allowed(ctx, kube.Permission{Account: p.account(), Verb: verb, Resource: on.Resource, Namespace: on.Namespace})
 	}
-	if !allowed && err == nil && resource == endpoints {
-		return p.mayWatch(ctx, endpointSlices, namespace)
-	}
-	return allowed, err
 }
 
 // permitted says whether the pods may discover all that needs names.
@@ -94,7 +74,7 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 	if p.result.APIServer != nil {
 		return kube.True(v1alpha1.ConditionPermitted, "NotChecked", "targets are discovered in spec.apiServer, whose permissions the operator cannot see"), nil
 	}
-	missing, err := p.missingGrants(ctx, needs)
+	missing, err := p.access(ctx).Missing(needs)
 	if err != nil {
 		return metav1.Condition{}, err
 	}
@@ -107,46 +87,6 @@ func (p *pass) permitted(ctx context.Context, needs map[translate.Need]bool) (me
 	}
 
 	p.lookAgainIn(kube.DeniedFor)
-	var grants []string
-	for _, where := range slices.Sorted(maps.Keys(missing)) {
-		slices.Sort(missing[where])
-		grants = append(grants, strings.Join(missing[where], ", ")+" in "+where)
-	}
 	return kube.False(v1alpha1.ConditionPermitted, "MissingRBAC", fmt.Sprintf(
-		"%s: grant ServiceAccount %s list and watch on %s", withoutRBAC[p.side], p.account(), strings.Join(grants, "; "))), nil
-}
-
-// missingGrants returns the resources that the pods may not watch, by where they are needed.
-func (p *pass) missingGrants(ctx context.Context, needs map[translate.Need]bool) (map[string][]string, error) {
-	missing := map[string][]string{}
-	require := func(resource schema.GroupResource, namespace string) error {
-		if !p.reviewer.CanAsk(namespace) {
-			return nil
-		}
-		allowed, err := p.mayWatch(ctx, resource, namespace)
-		where := "namespace " + namespace
-		if namespace == metav1.NamespaceAll {
-			where = "all namespaces"
-		}
-		if !allowed && !slices.Contains(missing[where], resource.String()) {
-			missing[where] = append(missing[where], resource.String())
-		}
-		return err
-	}
-	for need := range needs {
-		if _, exists := p.objects.NamespaceLabels[need.Namespace]; !exists && need.Namespace != metav1.NamespaceAll {
-			continue
-		}
-		for _, resource := range watchedBy[need.Role] {
-			if err := require(resource, need.Namespace); err != nil {
-				return nil, err
-			}
-		}
-		if need.NodeMetadata {
-			if err := require(nodes, metav1.NamespaceAll); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return missing, nil
+		"%s: grant ServiceAccount %s list and watch on %s", withoutRBAC[p.side], p.account(), translate.DescribeGrants(missing))), nil
 }

@@ -54,6 +54,7 @@ type round struct {
 	// objects is nil until a pass has listed the instances and namespaces.
 	objects *hierarchy.Objects
 	passes  []*pass // By hierarchy.Side.
+	old     remains
 }
 
 // pass is one side's share of a round. Whatever stops it, the other sides go on.
@@ -67,6 +68,8 @@ type pass struct {
 	result *translate.Result
 	notes  []string
 	err    error
+	// held has a reason if a takeover keeps the side from running.
+	held metav1.Condition
 	// stalled says why trusted instances that are valid have no pods.
 	stalled []metav1.Condition
 	// consent holds the answer for each namespace that the agent selects from.
@@ -113,8 +116,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if this.rivalry != nil {
 		return reconcile.Result{}, nil
 	}
-	this.converge(ctx)
-	errs := []error{this.report(ctx)}
+	errs := []error{this.converge(ctx), this.report(ctx)}
 	for _, p := range this.passes {
 		if p.err != nil && !isInvalidSpec(p.err) {
 			errs = append(errs, p.err)
@@ -124,6 +126,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		}
 	}
 	return reconcile.Result{}, errors.Join(errs...)
+}
+
+func requestFor(agent *v1alpha1.GrafanaAgent) reconcile.Request {
+	return reconcile.Request{NamespacedName: client.ObjectKeyFromObject(agent)}
 }
 
 func (r *reconciler) newRound(ctx context.Context, agent *v1alpha1.GrafanaAgent) *round {
@@ -146,18 +152,25 @@ func (r *reconciler) newRound(ctx context.Context, agent *v1alpha1.GrafanaAgent)
 	return this
 }
 
-func (r *round) converge(ctx context.Context) {
+// converge returns only the failures that are no side's.
+func (r *round) converge(ctx context.Context) error {
+	unsure := r.findOldSecrets(ctx)
+	if unsure == nil && !r.agent.Spec.Paused {
+		unsure = r.probeOldOperator(ctx)
+	}
 	for _, p := range r.passes {
-		if p.err = p.loadOwned(ctx); p.err == nil && !r.agent.Spec.Paused && r.rivalry == nil {
+		unsure = cmp.Or(p.loadOwned(ctx), unsure)
+		if p.err, p.held = unsure, r.old.halt; p.err == nil && !r.agent.Spec.Paused && r.rivalry == nil {
 			p.err = p.converge(ctx)
 		}
 		if errors.Is(p.err, kube.ErrRival) {
 			r.rivalry = p.err
 		}
 	}
-	if metrics := r.passes[hierarchy.Metrics]; metrics.result != nil && !metrics.runner.inUse() && r.rivalry == nil {
+	if metrics := r.passes[hierarchy.Metrics]; metrics.result != nil && !metrics.runner.inUse() && r.rivalry == nil && metrics.held.Reason == "" {
 		r.keepService(ctx, metrics)
 	}
+	return r.sweepRemains(ctx, unsure == nil)
 }
 
 // keepService looks after the Service of an agent without metrics. It is counted among their objects.
@@ -184,12 +197,15 @@ func (p *pass) lookAgainIn(delay time.Duration) {
 func (p *pass) converge(ctx context.Context) error {
 	defer p.sweepSources()
 	if err := p.translate(ctx, p.agent); err != nil {
-		if isInvalidSpec(err) && p.lastValid != nil {
+		if isInvalidSpec(err) && p.lastValid != nil && p.held.Reason == "" && len(p.owned.old) == 0 {
 			p.keepPlanMoving(ctx)
 		}
 		return err
 	}
 	p.lastValid = p.agent
+	if err := p.holdBack(ctx); err != nil || p.held.Reason != "" {
+		return err
+	}
 	if err := p.runner.run(ctx); err != nil || len(p.result.Instances) == 0 || p.result.DestinationsErr == nil {
 		return err
 	}

@@ -29,6 +29,7 @@ type state struct {
 	// rivalry is why the agent was left to another operator, once it was.
 	rivalry error
 	shardState
+	takeoverState
 	coverage coverage
 }
 
@@ -63,13 +64,17 @@ type sideState struct {
 }
 
 func (r *reconciler) newState(agent *v1alpha1.GrafanaAgent) *state {
-	s := &state{uid: agent.UID, applier: kube.Applier{Client: r.client, Live: r.live, MayAdopt: mayAdopt(agent.Name)}}
+	s := &state{uid: agent.UID, applier: r.newApplier(agent)}
 	for _, side := range hierarchy.Sides {
 		s.sides = append(s.sides, &sideState{
 			side: side, compiler: translate.Compiler{Options: r.options.Translate}, unreported: sets.New[hierarchy.Key](), refusals: map[string]heldMessage{},
 		})
 	}
 	return s
+}
+
+func (r *reconciler) newApplier(agent *v1alpha1.GrafanaAgent) kube.Applier {
+	return kube.Applier{Client: r.client, Live: r.live, MayAdopt: mayAdopt(agent.Name), HasOldPods: isOld}
 }
 
 type states struct {

@@ -49,6 +49,7 @@ func (m metricsRunner) run(ctx context.Context) error {
 	if workload.IsForLogsAlone(m.agent) {
 		return m.retire(ctx, m.plan().Name())
 	}
+	m.workloadOptions.RootOwnsClaims = slices.ContainsFunc(m.owned.claims, isRootOwned)
 	metrics, buildErr := workload.BuildMetrics(m.agent, m.workloadOptions)
 	if buildErr != nil {
 		buildErr = invalidSpec{buildErr}

@@ -40,7 +40,7 @@ func (r *round) report(ctx context.Context) error {
 		if p.result == nil {
 			errs = append(errs, p.reportStandstill(ctx, own))
 		} else {
-			all, trusted, err := p.permissions(ctx, needsOf(p.result))
+			all, trusted, err := p.permissions(ctx, translate.NeedsOf(p.result.Instances))
 			if err != nil {
 				return err
 			}
@@ -54,6 +54,12 @@ func (r *round) report(ctx context.Context) error {
 
 	readiness := []metav1.Condition{allOf(reconciled, metav1.Condition{}), allOf(available, noPods)}
 	kube.SetConditions(&status.Conditions, r.agent.Generation, readiness...)
+	told := readiness[:1:1]
+	if r.hadOld {
+		takenOver := r.takenOver(readiness[0], readiness[1])
+		kube.SetConditions(&status.Conditions, r.agent.Generation, takenOver)
+		told = withTakeover(readiness[0], takenOver)
+	}
 	if len(permitted) > 0 {
 		r.describeSelection(status)
 		kube.SetConditions(&status.Conditions, r.agent.Generation, allOf(permitted, metav1.Condition{}), accepted(status.Selection))
@@ -63,7 +69,7 @@ func (r *round) report(ctx context.Context) error {
 	kube.SetConditions(&status.Conditions, r.agent.Generation,
 		kube.Summary(kube.True(v1alpha1.ConditionReady, "Collecting", "the collectors are running"), readiness...))
 
-	r.warn(ctx, readiness[0], status.Selection)
+	r.warn(ctx, told, status.Selection)
 	r.measure(status)
 	errs = append(errs, r.patchStatus(ctx, r.agent, updated))
 	if updated.ResourceVersion != r.agent.ResourceVersion {
@@ -94,6 +100,10 @@ func (p *pass) reconciledDespite(failure error, held *heldMessage, generation in
 		}
 	case p.rivalry != nil: // No side is followed from now on, whichever met the rival.
 		return kube.False(v1alpha1.ConditionReconciled, "AnotherOperator", p.rivalry.Error())
+	case p.held.Reason != "":
+		return p.held
+	case errors.Is(failure, kube.ErrContested):
+		return kube.False(v1alpha1.ConditionReconciled, reasonOldOperatorRuns, failure.Error())
 	case isInvalidSpec(failure):
 		return kube.False(v1alpha1.ConditionReconciled, "InvalidSpec", failure.Error())
 	case failure != nil:
@@ -177,21 +187,11 @@ func countRunning(result *translate.Result) (instances, monitors int32) {
 	return instances, monitors
 }
 
-func needsOf(result *translate.Result) map[translate.Need]bool {
-	needs := map[translate.Need]bool{}
-	for _, instance := range result.Instances {
-		if instance.Running {
-			maps.Copy(needs, instance.Needs)
-		}
-	}
-	return needs
-}
-
 // describeSelection fills in the rejections and notes of all sides.
 func (r *round) describeSelection(status *v1alpha1.GrafanaAgentStatus) {
 	selection := selectionOf(r.instances()...)
 	status.Rejected, status.RejectedCount = selection.Rejected, selection.RejectedCount
-	var notes []string
+	notes := r.lossNotes()
 	for _, p := range r.passes {
 		for _, note := range p.notes {
 			if !slices.Contains(notes, note) { // The sides share most settings of their pods.

@@ -1,140 +1,166 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
-	"gleaner.dev/gleaner/internal/exporter"
+	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/takeover"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-// The Grafana Agent Operator ran the Integrations with allNodes in one DaemonSet, and all others in
-// one Deployment. A pod of ours beside one of those would send everything twice, or wait for ever
-// for its claim. So an exporter that can first stands by, which shows that its image can be pulled
-// and that it starts, and the others wait.
+// A takeover from the Grafana Agent Operator has three steps. Nothing is written while that operator
+// runs (probe.go). Each old workload is kept while replacing it would lose something, and is then
+// updated in place (here) or succeeded (succession.go). Last, its Secrets go (remains.go).
 
 const (
-	reasonOldWorkloadRuns = "OldWorkloadRuns"
-	// oldPodsPatience bounds the wait for a deleted workload's pods. They stop scraping when told to
-	// end, but one on a node that is down stays for as long as that node.
-	oldPodsPatience = 3 * time.Minute
+	reasonChecking        = "Checking"
+	reasonOldOperatorRuns = "OldOperatorRuns"
+	reasonTakeoverBlocked = "TakeoverBlocked"
+	reasonReplacing       = "Replacing"
+	// maxIDsNamed leaves room in a message for the first loss.
+	maxIDsNamed = 5
 )
 
-// succeedOldWorkloads deletes each if all that it runs has a successor. While it is there, it
-// holds back the connections of those that have yet to start.
-func (i *integrationsRunner) succeedOldWorkloads(ctx context.Context, connections []translate.Connection) error {
-	workloads, err := i.listWorkloads(ctx)
+// takeoverState is what is remembered of a takeover between rounds.
+type takeoverState struct {
+	probe probe
+	// hadOld is set once anything of the old operator's was seen, which status may have yet to say.
+	hadOld      bool
+	inventories map[takeover.Part]inventory
+}
+
+type inventory struct {
+	version string
+	ran     *takeover.Inventory
+}
+
+// isOld reports whether an object is a workload that still has the Grafana Agent's template.
+func isOld(object client.Object) bool {
+	template := fleetOf(object).template
+	return template != nil && takeover.IsOldPod(&template.Spec)
+}
+
+// awaitsAdoption holds until the first of a side's workloads has been updated. The other shards
+// must then follow whatever comes up, since old and new ones share out the targets differently.
+func (p *pass) awaitsAdoption() bool {
+	return p.side != hierarchy.Integrations && len(p.owned.old) > 0 && len(p.owned.old) == len(p.owned.workloads)
+}
+
+// holdBack sets held if the side may not run yet. It names the losses even while the old operator
+// runs, so that they can be mended before that is stopped.
+func (p *pass) holdBack(ctx context.Context) error {
+	if !p.awaitsAdoption() {
+		return nil
+	}
+	losses, err := p.losses(ctx, takeover.Part{Side: p.side}, nil)
+	p.old.losses = append(p.old.losses, losses...)
+	switch {
+	case err != nil || p.held.Reason != "":
+	case len(losses) > 0:
+		p.held = blocked(losses)
+	case p.side == hierarchy.Metrics:
+		err = p.labelRootsClaims(ctx)
+	}
+	return err
+}
+
+// losses returns those that the user has not accepted.
+func (p *pass) losses(ctx context.Context, part takeover.Part, connections []translate.Connection) ([]takeover.Loss, error) {
+	ran, err := p.inventory(ctx, part)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, object := range workloads {
-		if object.GetLabels()[workload.TypeLabel] == workload.IntegrationsType && !i.owns(object) {
-			if err := i.succeed(ctx, fleetOf(object), connections); err != nil {
-				return err
-			}
-		}
+	losses, err := takeover.Case{
+		Part: part, Agent: p.agent, Result: p.result, Connections: connections, Ran: ran, Access: p.access(ctx), Watched: p.options.Namespaces,
+	}.Losses()
+	if losses = slices.DeleteFunc(losses, func(loss takeover.Loss) bool { return loss.IsAccepted(p.agent) }); len(losses) > 0 {
+		p.lookAgainIn(kube.DeniedFor)
 	}
-	return nil
+	return losses, err
 }
 
-func (i *integrationsRunner) succeed(ctx context.Context, old fleet, connections []translate.Connection) error {
-	subject := "the Grafana Agent Operator's " + old.kind + " " + old.GetName()
-	wait := translate.Connection{Reason: reasonProgressing, Message: subject + " is being deleted, and its pods must end first"}
-	if deleted := old.GetDeletionTimestamp(); deleted != nil {
-		left := cmp.Or(i.options.oldPodsPatience, oldPodsPatience) - time.Since(deleted.Time)
-		if left <= 0 {
-			return nil
-		}
-		i.lookAgainIn(left)
-	} else if need := i.needFor(ctx, old, connections); need != "" {
-		i.notes = append(slices.Clip(i.notes), subject+" is left running as it was, since "+need)
-		wait = translate.Connection{Reason: reasonOldWorkloadRuns, Message: subject + " may be running this. Delete it, which stops all that it runs, " +
-			"or mend or remove the Integrations that it is kept for: " + need}
-	} else if err := i.applier.Delete(ctx, old.Object, metav1.DeletePropagationForeground); err != nil {
-		return fmt.Errorf("delete %s: %w", subject, err)
+func (p *pass) inventory(ctx context.Context, part takeover.Part) (*takeover.Inventory, error) {
+	cached := p.old.secret(part.ConfigSecret(p.agent.Name))
+	if cached == nil {
+		return nil, nil
 	}
-	for n, result := range i.result.Instances {
-		c := &connections[n]
-		if c.Units == nil || !ranIn(old, result) || c.Started && i.owned.workloads[workload.IntegrationName(i.agent, result.Instance)] != nil {
+	if p.inventories[part].version != cached.ResourceVersion {
+		var secret corev1.Secret
+		if err := p.live.Get(ctx, client.ObjectKeyFromObject(cached), &secret); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("read what the Grafana Agent runs: %w", err)
+		}
+		if p.inventories == nil {
+			p.inventories = map[takeover.Part]inventory{}
+		}
+		p.inventories[part] = inventory{cached.ResourceVersion, takeover.ReadInventory(part.Side, &secret)}
+	}
+	return p.inventories[part].ran, nil
+}
+
+func blocked(losses []takeover.Loss) metav1.Condition {
+	return kube.False(v1alpha1.ConditionReconciled, reasonTakeoverBlocked, "the Grafana Agent's pods are kept, since "+describeLosses(losses))
+}
+
+// describeLosses keeps the way out within what a condition holds, however long the first cause is.
+func describeLosses(losses []takeover.Loss) string {
+	const maxCauseBytes = 500
+	cause := losses[0].Message
+	if len(cause) > maxCauseBytes {
+		cause = strings.ToValidUTF8(cause[:maxCauseBytes], "") + "..."
+	}
+	if len(losses) > 1 {
+		cause += fmt.Sprintf("; the agent's status.notes has %d more", len(losses)-1)
+	}
+	var ids []string
+	for _, loss := range losses {
+		if len(ids) <= maxIDsNamed && !slices.Contains(ids, loss.ID) {
+			ids = append(ids, loss.ID)
+		}
+	}
+	if len(ids) > maxIDsNamed {
+		ids = []string{takeover.AcceptAll}
+	}
+	return fmt.Sprintf("%s. To accept the loss, add %s to the agent's annotation %s", cause, strings.Join(ids, ","), v1alpha1.AcceptLossAnnotation)
+}
+
+func isRootOwned(claim corev1.PersistentVolumeClaim) bool {
+	return claim.Labels[workload.RootOwnedLabel] != ""
+}
+
+// labelRootsClaims records, where it outlasts the StatefulSet, that only root may be able to write
+// to a volume. The side is held until the cache shows that, so that no pod is replaced twice.
+func (p *pass) labelRootsClaims(ctx context.Context) error {
+	if old := p.owned.old[0]; len(old.claims) == 0 || !takeover.RanAsRoot(&old.template.Spec) {
+		return nil
+	}
+	for _, claim := range p.owned.claims {
+		if claim.Spec.VolumeName == "" || isRootOwned(claim) {
 			continue
 		}
-		if built, err := i.build(result, *c); err == nil && canStandBy(built) {
-			c.StandBy(wait.Reason, wait.Message)
-		} else {
-			*c = wait
+		// An operator that may not see the volume must assume the worst.
+		var volumes corev1.PersistentVolumeList
+		if err := p.live.List(ctx, &volumes, client.MatchingFields{"metadata.name": claim.Spec.VolumeName}); unlessForbidden(err) != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-// ranIn counts a spec.exporter that keeps a name of the Grafana Agent's, as one does that replaces a refused exporter.
-func ranIn(old fleet, result translate.InstanceResult) bool {
-	spec := &result.Instance.(*v1alpha1.Integration).Spec
-	_, known := exporter.Lookup(spec.Name)
-	return (spec.Exporter == nil || known) && spec.Type.AllNodes == (old.kind == daemonSetKind)
-}
-
-// canStandBy holds for an exporter's pod that has no port or disk which the old one could be holding.
-func canStandBy(built *workload.Integration) bool {
-	pod := &fleetOf(built.Workload).template.Spec
-	mayBeDisk := func(v corev1.Volume) bool {
-		return v.Secret == nil && v.ConfigMap == nil && v.Projected == nil && v.DownwardAPI == nil && v.EmptyDir == nil && v.HostPath == nil && v.CSI == nil && v.Ephemeral == nil
-	}
-	hasHostPort := func(c corev1.Container) bool {
-		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
-	}
-	return built.HasExporter && !slices.ContainsFunc(pod.Volumes, mayBeDisk) && !slices.ContainsFunc(slices.Concat(pod.InitContainers, pod.Containers), hasHostPort)
-}
-
-// needFor returns "" if nothing would stop with an old workload.
-func (i *integrationsRunner) needFor(ctx context.Context, old fleet, connections []translate.Connection) string {
-	need := "no selected Integration takes its place"
-	var successors []*workload.Integration
-	for n, result := range i.result.Instances {
-		if !ranIn(old, result) {
+		if len(volumes.Items) > 0 && takeover.HeedsGroup(&volumes.Items[0].Spec) {
 			continue
 		}
-		need = "Gleaner cannot run Integration " + client.ObjectKeyFromObject(result.Instance).String()
-		if connections[n].Reason != "" {
-			return need + " (" + connections[n].Reason + ")"
+		labelled := claim.DeepCopy()
+		labelled.Labels[workload.RootOwnedLabel] = "true"
+		if err := p.client.Patch(ctx, labelled, client.MergeFrom(&claim)); err != nil {
+			return fmt.Errorf("label claim %s: %w", claim.Name, err)
 		}
-		built, err := i.build(result, connections[n])
-		if err != nil {
-			return need + " (" + err.Error() + ")"
-		}
-		if successors = append(successors, built); old.present > 0 && canStandBy(built) {
-			if state := i.stateOfPods(ctx, built.Workload.GetName()); state.Status != metav1.ConditionTrue {
-				return "the pods of Integration " + client.ObjectKeyFromObject(result.Instance).String() + " are not ready (" + state.Reason + ")"
-			}
-		}
-		need = ""
+		p.held = metav1.Condition{Type: v1alpha1.ConditionReconciled, Status: metav1.ConditionUnknown, Reason: reasonChecking, Message: "the Grafana Agent's claims are being labelled"}
 	}
-	// Last, as each is a request.
-	for _, built := range successors {
-		if err := i.vetRollout(ctx, old.Object, built.Workload); err != nil {
-			i.lookAgainIn(maxRetryDelay) // Admission is not watched.
-			return "Gleaner cannot run " + built.Workload.GetName() + " (" + err.Error() + ")"
-		}
-	}
-	return need
-}
-
-// stateOfPods judges a workload as it stands, and leaves the notes on it to describe.
-func (i *integrationsRunner) stateOfPods(ctx context.Context, name string) metav1.Condition {
-	var applied kube.Applied
-	if running := i.owned.workloads[name]; running != nil {
-		applied.UID = running.GetUID()
-	}
-	defer func(notes []string) { i.notes = notes }(i.notes)
-	return i.available(ctx, map[string]kube.Applied{name: applied}, noNodes)
+	return nil
 }

@@ -20,7 +20,7 @@ import (
 func init() {
 	register(
 		repairsDrift, invalidEditKeepsWorkload, storageChangeReplacesStatefulSet,
-		leavesOthersObjects, replacesOldAgentInPlace, pauseAndUnselect, reportsPodFailures,
+		leavesOthersObjects, pauseAndUnselect, reportsPodFailures,
 		reportsMissingRBAC,
 	)
 }
@@ -155,36 +155,6 @@ func leavesOthersObjects(w *world) {
 		assert.NotEmpty(t, other.Status.Conditions)
 	})
 	assert.Equal(w, shard.UID, await[appsv1.StatefulSet](w, "main-shard-1").UID)
-}
-
-func replacesOldAgentInPlace(w *world) {
-	w.apply(agentWith("", "image: grafana/agent:v0.44.2"), instanceWith(""))
-	built, err := workload.BuildMetrics(await[v1alpha1.GrafanaAgent](w, "main"), workload.Options{Image: "grafana/agent", Labels: map[string]string{"from": "old-flag"}})
-	require.NoError(w, err)
-	old := built.Shards[0]
-	old.Spec.Template.Spec.Containers = append(old.Spec.Template.Spec.Containers, corev1.Container{Name: "config-reloader", Image: "reloader"})
-	logsConfig := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
-		Namespace: w.home, Name: "main-logs-config", OwnerReferences: old.OwnerReferences, Labels: map[string]string{workload.AgentLabel: "main"},
-	}}
-	for _, object := range []client.Object{old, built.Service, logsConfig} {
-		require.NoError(w, w.client.Create(w.Context(), object, client.FieldOwner("grafana-agent-operator")))
-	}
-
-	notes := w.start().awaitAgent(v1alpha1.ConditionReconciled, "Reconciled").Status.Notes
-	assert.Contains(w, strings.Join(notes, "\n"), `spec.image "grafana/agent:v0.44.2" is set aside`)
-	set := await[appsv1.StatefulSet](w, "main")
-	assert.Equal(w, old.UID, set.UID)
-	assert.Equal(w, old.Spec.Selector, set.Spec.Selector)
-	require.Len(w, set.Spec.Template.Spec.Containers, 1)
-	assert.Equal(w, "gleaner:test", set.Spec.Template.Spec.Containers[0].Image)
-	w.get(w, logsConfig.Name, logsConfig)
-
-	// An old operator that still runs gets its way, once.
-	w.patch(set, "grafana-agent-operator", `{"spec":{"template":{"spec":{"containers":[{"name":"grafana-agent","image":"grafana/agent"}]}}}}`)
-	w.awaitAgent(v1alpha1.ConditionReady, "ApplyFailed", "stop that operator")
-	assert.Equal(w, set.ResourceVersion, await[appsv1.StatefulSet](w, "main").ResourceVersion)
-	w.stopOperator()
-	w.start().awaitAgent(v1alpha1.ConditionReconciled, "Reconciled")
 }
 
 func pauseAndUnselect(w *world) {
