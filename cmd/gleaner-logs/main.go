@@ -101,8 +101,11 @@ func (opts *options) run(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	p.Mux.HandleFunc("GET /api/v1/targets", logs.ServeTargets)
-	p.Mux.HandleFunc("GET /api/v1/problems", logs.ServeProblems)
-	server, err := p.Serve(ctx, daemon.Hooks{Metrics: logs.Gatherer(prometheus.DefaultGatherer), NotReady: logs.NotReady, Reload: src.Reload})
+	p.Mux.Handle("GET /api/v1/problems", daemon.JSON(func() []string { return logs.Page().Problems }))
+	server, err := p.Serve(ctx, daemon.Hooks{
+		Metrics: logs.Gatherer(prometheus.DefaultGatherer), NotReady: logs.NotReady, Reload: src.Reload,
+		Summary: logs.Summary, Search: logs.Search, Usage: logs.Usage,
+	})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	_ "github.com/prometheus/prometheus/discovery/install"
 	"golang.org/x/sync/errgroup"
 
+	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/daemon"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/configfile"
@@ -35,6 +36,7 @@ const terminationLog = "/dev/termination-log"
 type feed struct {
 	daemon.Source[collector.Config]
 	revision, notReady func() string
+	problems           func() []string
 }
 
 type options struct {
@@ -57,12 +59,13 @@ func main() {
 func chooseSource(ctx context.Context, p *daemon.Process) (feed, error) {
 	if p.ConfigFile != "" {
 		none := func() string { return "" }
-		return feed{configfile.New(p.ConfigFile, p.Logger), none, none}, nil
+		return feed{configfile.New(p.ConfigFile, p.Logger), none, none, func() []string { return nil }}, nil
 	}
 	cluster, err := daemon.OwnCluster()
 	if err != nil {
 		return feed{}, err
 	}
+	planned.RemoveOldWALs(p.StoragePath, p.Logger)
 	fromPlan, err := planned.New(planned.Options{
 		Cluster: cluster, Namespace: p.Plan.Namespace, Name: p.Plan.Name,
 		KeyPath: p.Plan.KeyPath, StorePath: filepath.Join(p.StoragePath, "plan"),
@@ -71,12 +74,12 @@ func chooseSource(ctx context.Context, p *daemon.Process) (feed, error) {
 	if err != nil {
 		return feed{}, err
 	}
-	p.Mux.HandleFunc("GET /api/v1/problems", fromPlan.ServeProblems)
+	p.Mux.Handle("GET /api/v1/problems", daemon.JSON(fromPlan.Problems))
 	if p.ConfigAPI {
 		p.Mux.HandleFunc("GET /-/config", fromPlan.ServeConfig)
 	}
 	fromPlan.Sidecar.AddRoutes(p.Mux)
-	return feed{fromPlan, fromPlan.Revision, func() string { return fromPlan.Sidecar.NotReady(ctx) }}, nil
+	return feed{fromPlan, fromPlan.Revision, func() string { return fromPlan.Sidecar.NotReady(ctx) }, fromPlan.Problems}, nil
 }
 
 // routed gives every destination the routing that the flags ask for, if they do.
@@ -114,9 +117,17 @@ func (opts *options) run(ctx context.Context, p *daemon.Process) error {
 		return err
 	}
 	p.Mux.HandleFunc("GET /api/v1/targets", metrics.ServeTargets)
-	p.Mux.Handle("GET /api/v1/jobs", diagnosis.Handler(metrics, src.revision))
+	p.Mux.Handle("GET /api/v1/jobs", diagnosis.Handler(metrics, src.revision, src.problems))
 	notReady := func() string { return cmp.Or(src.notReady(), metrics.NotReady()) }
-	server, err := p.Serve(ctx, daemon.Hooks{Metrics: prometheus.DefaultGatherer, NotReady: notReady, Reload: src.Reload})
+	summary := func() collectorapi.Summary {
+		summary := metrics.Summary()
+		summary.PlanRevision, summary.Problems = src.revision(), src.problems()
+		return summary
+	}
+	server, err := p.Serve(ctx, daemon.Hooks{
+		Metrics: prometheus.DefaultGatherer, NotReady: notReady, Reload: src.Reload,
+		Summary: summary, Search: metrics.Search, Usage: metrics.Usage,
+	})
 	if err != nil {
 		return err
 	}

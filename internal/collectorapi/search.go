@@ -1,6 +1,9 @@
 package collectorapi
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Health is how a target stands.
 type Health string
@@ -18,7 +21,7 @@ const (
 // Masked stands for the value of a discovered label that may be a credential.
 const Masked = "<hidden>"
 
-// Search is the targets that match a Query, by instance and job.
+// Search is the targets that match a Query. With a limit, they are the first in the order of Compare.
 type Search struct {
 	Version int      `json:"version"`
 	Targets []Target `json:"targets"`
@@ -36,6 +39,8 @@ type Target struct {
 	Namespace string `json:"namespace,omitempty"`
 	Pod       string `json:"pod,omitempty"`
 	Service   string `json:"service,omitempty"`
+	// Container is set for a log target.
+	Container string `json:"container,omitempty"`
 	// URL is what is scraped, the discovered address of a dropped target, or the pattern of a log's files.
 	URL    string `json:"url"`
 	Health Health `json:"health"`
@@ -57,12 +62,42 @@ type Target struct {
 	Discovered map[string]string `json:"discoveredLabels,omitempty"`
 }
 
-// Add counts a target, and reports whether it is within the limit. Dropped targets have a limit of their own,
-// since a reader takes them from one shard only.
-func (s *Search) Add(health Health, limit int) (listed bool) {
-	s.Matched.Count(health)
-	if health == Dropped {
-		return limit == 0 || s.Matched.Dropped <= limit
+// Compare orders targets by instance, job, place and URL.
+func (t *Target) Compare(other *Target) int {
+	if order := cmp.Or(cmp.Compare(t.Instance, other.Instance), cmp.Compare(t.Job, other.Job)); order != 0 {
+		return order
 	}
-	return limit == 0 || s.Matched.Active() <= limit
+	return cmp.Or(cmp.Compare(t.Namespace, other.Namespace), cmp.Compare(t.Pod, other.Pod),
+		cmp.Compare(t.Container, other.Container), cmp.Compare(t.URL, other.URL), cmp.Compare(t.Service, other.Service))
+}
+
+// Finder takes a collector's targets one at a time, so that a search holds none of them in memory.
+type Finder struct {
+	*Filter
+	// List is called with each target that matches and is within the limit.
+	List func(*Target)
+	// Matched and Unlisted are as in Search.
+	Matched  Counts
+	Unlisted int
+}
+
+// Offer counts and lists the target if it matches. The active ones must come in order, and so must the dropped.
+// It calls discovered, which may be nil, only if need be.
+func (f *Finder) Offer(t *Target, discovered func() map[string]string) {
+	if !f.Match(t) {
+		return
+	}
+	f.Matched.Count(t.Health)
+	// Dropped targets have a limit of their own, since a reader takes them from one shard only.
+	place := f.Matched.Active()
+	if t.Health == Dropped {
+		place = f.Matched.Dropped
+	}
+	if f.Limit > 0 && place > f.Limit {
+		return
+	}
+	if f.Discovered && discovered != nil {
+		t.Discovered = discovered()
+	}
+	f.List(t)
 }

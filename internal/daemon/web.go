@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -23,18 +24,23 @@ type Hooks struct {
 	NotReady func() string
 	// Reload answers SIGHUP and POST /-/reload.
 	Reload func() error
+	// Summary, Search and Usage answer the pages of those names.
+	Summary func() collectorapi.Summary
+	Search  func(context.Context, *collectorapi.Finder)
+	Usage   func(context.Context, *collectorapi.Filter) collectorapi.Usage
 }
 
 // Serve listens until the server is closed, and answers SIGHUP until ctx ends.
 func (p *Process) Serve(ctx context.Context, hooks Hooks) (*http.Server, error) {
 	reload := reloader(hooks.Reload, p.Logger)
 	p.addRoutes(hooks, reload)
+	addInspection(p.Mux, hooks)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.listenAddress)
 	if err != nil {
 		return nil, fmt.Errorf("--web.listen-address: %w", err)
 	}
 	p.Logger.Info("Listening", "address", listener.Addr().String(), "version", version.Version)
-	server := &http.Server{Handler: p.Mux, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: compressAPI(p.Mux), ReadHeaderTimeout: 10 * time.Second}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			p.Logger.Error("The web server stopped", "err", err)

@@ -14,6 +14,7 @@ import (
 	"gleaner.dev/gleaner/internal/logs/shipper"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/plan/commonplan"
+	"gleaner.dev/gleaner/internal/plan/logsplan"
 )
 
 // Options say where the plan is and who reads it.
@@ -46,6 +47,7 @@ func New(options Options) (*Source, error) {
 		follower: plan.Follower{
 			Name: options.Plan.Name, Secrets: client.Secrets(options.Plan.Namespace),
 			KeyPath: options.Plan.KeyPath, StorePath: options.StorePath, Logger: options.Logger,
+			Readable: plan.Decodes[logsplan.Unit],
 		},
 		assembler: assembler{Options: options},
 		revision:  daemon.NewRevision(options.Registerer),

@@ -2,25 +2,13 @@ package push
 
 import (
 	"fmt"
-	"time"
 
+	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/delivery"
 )
 
 // Status describes a client, with no credentials.
-type Status struct {
-	URL          string `json:"url"`
-	PendingLines int    `json:"pendingLines"`
-	// WaitingSince is about when the oldest of them was queued.
-	WaitingSince time.Time `json:"waitingSince,omitzero"`
-	// Queues counts the tenants' queues, and FullQueues those that have used up their share of the cap.
-	Queues     int `json:"queues"`
-	FullQueues int `json:"fullQueues,omitempty"`
-	// LastError is empty once a request succeeds.
-	LastError string `json:"lastError,omitempty"`
-	// LastRefusal is the time and cause of the last drop of lines that the store refused.
-	LastRefusal string `json:"lastRefusal,omitempty"`
-}
+type Status = collectorapi.LogClient
 
 // Status describes an instance's clients, including those that were refused.
 func (m *Manager) Status(id string) (list []Status) {
@@ -42,6 +30,7 @@ func (d *destination) status() Status {
 	failing := 0
 	for _, l := range d.allLanes() {
 		status.Queues++
+		status.PendingBytes += l.queue.Usage().Held
 		status.PendingLines += l.queue.Pending()
 		if since := l.queue.WaitingSince(); !since.IsZero() && (status.WaitingSince.IsZero() || since.Before(status.WaitingSince)) {
 			status.WaitingSince = since

@@ -78,7 +78,7 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		if len(j.Targets) == 0 && j.Counts == (tail.Counts{}) {
 			continue // Most jobs of a large cluster have no pod on this node.
 		}
-		sum := totalsOf(j.JobStatus)
+		sum := totalsOf(j.LogFiles)
 		for _, m := range jobMetrics {
 			if sample, err := prometheus.NewConstMetric(m.desc, m.kind, float64(m.value(&sum)), j.Instance, j.Name); err == nil {
 				metrics <- sample

@@ -8,40 +8,19 @@ import (
 	"net/http"
 	"slices"
 
-	"gleaner.dev/gleaner/internal/logs/push"
+	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/logs/tail"
 )
 
-// PageVersion is raised when a field of Page changes its meaning or goes away.
-const PageVersion = 1
-
-// Page is what /api/v1/targets answers.
-type Page struct {
-	Version      int    `json:"version"`
-	Node         string `json:"node"`
-	PlanRevision string `json:"planRevision,omitempty"`
-	// Problems are those of the configuration, the watches, the storage, and each target and file.
-	Problems  []string         `json:"problems"`
-	Instances []InstanceStatus `json:"instances"`
-	Jobs      []JobStatus      `json:"jobs"`
-	OpenFiles int              `json:"openFiles"`
-	// HeldBytes is the size of the deleted files that are still open.
-	HeldBytes int64 `json:"heldBytes"`
-}
-
-// InstanceStatus is the state of an instance's clients. One that has none is idle.
-type InstanceStatus struct {
-	ID      string        `json:"id"`
-	Clients []push.Status `json:"clients"`
-}
-
-// JobStatus is the state of a job.
-type JobStatus struct {
-	tail.JobStatus
-	// Pods counts those of this node that the job selects.
-	Pods    int       `json:"pods"`
-	Dropped []Dropped `json:"dropped,omitempty"`
-}
+// The page at /api/v1/targets, and its parts.
+type (
+	// Page is all that the shipper is doing.
+	Page = collectorapi.Shipper
+	// JobStatus is the state of a job.
+	JobStatus = collectorapi.LogJob
+	// Dropped is a container or static entry that gives no target.
+	Dropped = collectorapi.LogDropped
+)
 
 // NotReady returns "" or the cause. A store that is down is none: lines wait in the queue.
 func (s *Shipper) NotReady() string {
@@ -62,12 +41,12 @@ func (s *Shipper) Page() Page {
 	defer s.mu.Unlock()
 	files := s.tailer.Status()
 	page := Page{
-		Version: PageVersion, Node: s.options.Node, PlanRevision: s.config.Revision, OpenFiles: files.OpenFiles, HeldBytes: files.HeldBytes,
+		Version: collectorapi.Version, Node: s.options.Node, PlanRevision: s.config.Revision, OpenFiles: files.OpenFiles, HeldBytes: files.HeldBytes,
 		Problems:  append([]string{}, slices.Concat(s.config.Problems, s.failures, s.pods.Problems(), files.Problems)...),
-		Instances: []InstanceStatus{}, Jobs: []JobStatus{},
+		Instances: []collectorapi.LogInstance{}, Jobs: []JobStatus{},
 	}
 	for _, instance := range s.config.Instances {
-		page.Instances = append(page.Instances, InstanceStatus{ID: instance.ID, Clients: s.push.Status(instance.ID)})
+		page.Instances = append(page.Instances, collectorapi.LogInstance{ID: instance.ID, Clients: s.push.Status(instance.ID)})
 	}
 	for _, status := range files.Jobs {
 		page.Jobs = append(page.Jobs, s.jobs[tail.Key{Instance: status.Instance, Name: status.Name}].describe(status))
@@ -82,7 +61,7 @@ func (s *Shipper) Page() Page {
 }
 
 func (j *job) describe(files tail.JobStatus) JobStatus {
-	status := JobStatus{JobStatus: files, Pods: len(j.byPod), Dropped: slices.Clone(j.static.dropped)}
+	status := JobStatus{LogFiles: files, Pods: len(j.byPod), Dropped: slices.Clone(j.static.dropped)}
 	for g := range maps.Values(j.byPod) {
 		status.Dropped = append(status.Dropped, g.dropped...)
 	}
@@ -104,15 +83,12 @@ func problemsOf(status tail.JobStatus) (problems []string) {
 	return problems
 }
 
-// ServeTargets answers with the Page.
-func (s *Shipper) ServeTargets(w http.ResponseWriter, _ *http.Request) { serveJSON(w, s.Page()) }
-
-// ServeProblems answers with the Page's problems alone.
-func (s *Shipper) ServeProblems(w http.ResponseWriter, _ *http.Request) {
-	serveJSON(w, s.Page().Problems)
-}
-
-func serveJSON(w http.ResponseWriter, value any) {
+// ServeTargets answers with the Page. The parameter job, which may be repeated, picks its jobs by name.
+func (s *Shipper) ServeTargets(w http.ResponseWriter, r *http.Request) {
+	page := s.Page()
+	if wanted := r.URL.Query()["job"]; len(wanted) > 0 {
+		page.Jobs = slices.DeleteFunc(page.Jobs, func(j JobStatus) bool { return !slices.Contains(wanted, j.Name) })
+	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // It fails only if the caller has left.
+	_ = json.NewEncoder(w).Encode(page) // It fails only if the caller has left.
 }

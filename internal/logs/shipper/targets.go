@@ -1,7 +1,6 @@
 package shipper
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -9,19 +8,12 @@ import (
 	"strings"
 
 	"github.com/prometheus/common/model"
-	"github.com/prometheus/prometheus/model/labels"
 
-	"gleaner.dev/gleaner/internal/kubemeta"
 	"gleaner.dev/gleaner/internal/logs/pods"
 	"gleaner.dev/gleaner/internal/logs/push"
 	"gleaner.dev/gleaner/internal/logs/tail"
 	"gleaner.dev/gleaner/internal/pipeline"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
-)
-
-var (
-	errNoPath = errors.New("it has no __path__")
-	errHost   = errors.New("its __host__ is another node")
 )
 
 // job is a Source that is running.
@@ -31,7 +23,7 @@ type job struct {
 	running  *pipeline.Job
 	instance string
 	writer   *push.Writer
-	rules    []rule
+	rules    logsplan.Relabeler
 	static   group
 	// byPod has, by folder, the pods that the job selects.
 	byPod map[string]group
@@ -44,21 +36,15 @@ type group struct {
 	dropped []Dropped
 }
 
-// Dropped is a container or static entry that gives no target.
-type Dropped struct {
-	Name  string `json:"name"`
-	Cause string `json:"cause"`
-}
-
 func (s *Shipper) newJob(key tail.Key, instanceID string, source *logsplan.Source) *job {
 	j := &job{
 		Source: source, shipper: s, instance: instanceID, writer: s.push.NewWriter(),
-		running: source.Pipeline.Start(key.Instance, key.Instance+"/"+key.Name, s.stages), rules: rulesOf(source.Rules, source.Confined),
+		running: source.Pipeline.Start(key.Instance, key.Instance+"/"+key.Name, s.stages), rules: source.Relabeler(),
 	}
 	for i, discovered := range source.Static {
 		name := fmt.Sprintf("static/%d", i)
-		if target, err := j.target(name, discovered, new(podSteps)); err != nil {
-			j.static.dropped = append(j.static.dropped, Dropped{name, err.Error()})
+		if target, err := j.target(name, discovered, new(logsplan.PodSteps)); err != nil {
+			j.static.dropped = append(j.static.dropped, Dropped{Name: name, Cause: err.Error()})
 		} else {
 			j.static.targets = append(j.static.targets, target)
 		}
@@ -104,9 +90,9 @@ func (j *job) targets(known []*pods.Pod, team *allowance) (targets []*tail.Targe
 		case team.steps <= 0:
 			behind = true
 		default:
-			steps := podSteps
+			steps := logsplan.PodSteps
 			g = j.groupOf(p, &steps)
-			team.steps -= podSteps - steps
+			team.steps -= logsplan.PodSteps - steps
 		}
 		j.byPod[p.Folder], targets = g, append(targets, g.targets...)
 	}
@@ -116,15 +102,12 @@ func (j *job) targets(known []*pods.Pod, team *allowance) (targets []*tail.Targe
 func (j *job) groupOf(p *pods.Pod, steps *int) group {
 	g := group{pod: p}
 	root := j.shipper.options.PodLogs
-	shared := kubemeta.LabelSet{}
-	shared.Set(kubemeta.Prefix+"namespace", p.Namespace)
-	shared.SetPod(p.Name, &p.Pod)
-	j.shipper.names.SetMetadata(shared, "pod", p.Labels, p.Annotations)
+	shared := logsplan.PodLabels(j.shipper.names, p.Namespace, p.Name, &p.Pod, p.Labels, p.Annotations)
 	confinement := j.confinement(p)
 	for i := range p.Containers {
 		c := &p.Containers[i]
 		if j.PodPath {
-			shared.Set(logsplan.PathLabel, root+"/*"+p.UID+"/"+c.Name+"/*.log")
+			shared.Set(logsplan.PathLabel, logsplan.ContainerFiles(root, p.UID, c.Name))
 		}
 		name, kept := p.Namespace+"/"+p.Name+"/"+c.Name, len(g.targets)
 		running := slices.Contains(p.Running, c.Name)
@@ -141,7 +124,7 @@ func (j *job) groupOf(p *pods.Pod, steps *int) group {
 			g.targets = append(g.targets, target)
 		}
 		if len(g.targets) == kept {
-			g.dropped = append(g.dropped, Dropped{name, cause.Error()})
+			g.dropped = append(g.dropped, Dropped{Name: name, Cause: cause.Error()})
 		}
 	}
 	return g
@@ -173,29 +156,11 @@ func (j *job) confinement(p *pods.Pod) *tail.Confinement {
 }
 
 func (j *job) target(name string, discovered model.LabelSet, steps *int) (*tail.Target, error) {
-	builder := labels.NewBuilder(labels.EmptyLabels())
-	for label, value := range discovered {
-		builder.Set(string(label), string(value))
-	}
-	if err := applyRules(j.rules, builder, steps); err != nil {
+	target, err := j.rules.Target(discovered, j.shipper.options.Node, steps)
+	if err != nil {
 		return nil, err
 	}
-	if host := builder.Get(logsplan.HostLabel); host != "" && host != j.shipper.options.Node {
-		return nil, errHost
-	}
-	target := &tail.Target{
-		Name: name, Labels: map[string]string{},
-		Path: absolute(builder.Get(logsplan.PathLabel)), Exclude: absolute(builder.Get(logsplan.ExcludeLabel)),
-	}
-	if target.Path == "" {
-		return nil, errNoPath
-	}
-	builder.Range(func(l labels.Label) {
-		if !strings.HasPrefix(l.Name, model.ReservedLabelPrefix) || l.Name == pipeline.TenantLabel {
-			target.Labels[l.Name] = l.Value
-		}
-	})
-	return target, nil
+	return &tail.Target{Name: name, Labels: target.Labels, Path: absolute(target.Path), Exclude: absolute(target.Exclude)}, nil
 }
 
 // absolute leaves a pattern that is a list of whole paths, such as {/a/*.log,/b/*.log}, as it is.

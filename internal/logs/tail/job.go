@@ -51,6 +51,7 @@ type target struct {
 	// pipeline is the job's as of when it last had the target, and removed is set once it no longer has.
 	pipeline *pipeline.Job
 	removed  bool
+	meter    meter
 }
 
 func (t *Tailer) jobFor(key Key) *job {
@@ -90,7 +91,7 @@ func (j *job) configure(want Job, now time.Time) {
 		if j.targets[key] != nil {
 			continue
 		}
-		found := cmp.Or(before[key], &target{job: j})
+		found := cmp.Or(before[key], &target{job: j, meter: newMeter(now)})
 		if found.Target != wanted {
 			found.Target, found.stale = wanted, true
 		}
@@ -164,6 +165,9 @@ func (j *job) keepHouse(now time.Time) {
 		j.countLost(g)
 	}
 	j.strays = nil
+	for _, t := range j.targets {
+		t.meter.roll(now)
+	}
 	if now.Sub(j.lastSync) >= cmp.Or(j.SyncPeriod, DefaultSyncPeriod)-pollInterval {
 		j.sync(now)
 	}

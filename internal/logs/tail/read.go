@@ -92,7 +92,7 @@ func (l *log) pushLines(content []byte, now time.Time) (used int, result outcome
 		l.run.fed = now
 	}
 	l.run.pausedUntil = lines.pausedUntil
-	l.job.counts.Lines += lines.pushed
+	l.count(lines.pushed, 0)
 	l.job.counts.CutLines += lines.cut
 	return len(content) - len(lines.rest), result
 }
@@ -159,7 +159,7 @@ func (l *log) readRest(g *generation, now time.Time) {
 	chunk, intact, err := g.load(l.job.buffer, MaxLineBytes+1)
 	if rest := chunk.fresh(); err == nil && intact && len(rest) > 0 && bytes.IndexByte(rest, '\n') < 0 {
 		l.process(func(r *pipeline.Run) { r.Push(rest, now) })
-		l.job.counts.Lines++
+		l.count(1, 0)
 		l.consume(g, chunk, len(rest))
 	}
 }
@@ -170,7 +170,7 @@ func (l *log) consume(g *generation, from chunk, used int) {
 	}
 	end := from.seen + used
 	g.Offset, g.Seam = g.Offset+int64(used), markOf(from.content[max(0, end-markBytes):end])
-	l.job.counts.Bytes += int64(used)
+	l.count(0, int64(used))
 	l.owed -= int64(used)
 	l.job.tailer.offsets.changed = true
 }

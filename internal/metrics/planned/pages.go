@@ -1,7 +1,6 @@
 package planned
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"slices"
@@ -19,7 +18,8 @@ import (
 
 const masked = "<secret>"
 
-func (s *Source) problems() []string {
+// Problems are the units that cannot run and the resources that cannot be watched.
+func (s *Source) Problems() []string {
 	current := s.current.Load()
 	problems := append([]string{}, current.failures...)
 	if current.hub != nil {
@@ -28,12 +28,6 @@ func (s *Source) problems() []string {
 		}
 	}
 	return problems
-}
-
-// ServeProblems lists, as JSON, the units that cannot run and the resources that cannot be watched.
-func (s *Source) ServeProblems(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(s.problems()) // Fails only if the client has gone.
 }
 
 type instancePage struct {

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -157,9 +158,7 @@ func TestUnusableUnitKeepsItsLastVersion(t *testing.T) {
 	before.Jobs[0].OnlyFor = 0 // It must run on under any count.
 	assert.Equal(t, before.Jobs, source.load(t, all).Instances[0].Jobs)
 
-	page := httptest.NewRecorder()
-	source.ServeProblems(page, nil)
-	assert.Contains(t, page.Body.String(), "a: unknown relabel action")
+	assert.Contains(t, strings.Join(source.Problems(), "\n"), "a: unknown relabel action")
 }
 
 func TestConfigPageHidesCredentials(t *testing.T) {

@@ -75,6 +75,7 @@ func New(options Options) (*Source, error) {
 		follower: plan.Follower{
 			Name: options.Name, Secrets: client.CoreV1().Secrets(options.Namespace),
 			KeyPath: options.KeyPath, StorePath: options.StorePath, Logger: options.Logger,
+			Readable: plan.Decodes[metricsplan.Unit],
 		},
 		assembler: assembler{
 			client: client, logger: options.Logger, shard: shard,
@@ -86,7 +87,7 @@ func New(options Options) (*Source, error) {
 	promauto.With(options.Registerer).NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "gleaner_collector_problems",
 		Help: "Parts of the plan that cannot run and resources that cannot be watched, as listed at /api/v1/problems.",
-	}, func() float64 { return float64(len(s.problems())) })
+	}, func() float64 { return float64(len(s.Problems())) })
 	return s, nil
 }
 

@@ -33,6 +33,7 @@ type client struct {
 	metrics     *destinationMetrics
 	hasAccepted atomic.Bool
 	lastRefusal atomic.Pointer[string]
+	refusals    refusals
 }
 
 // check refuses the settings that can never work.

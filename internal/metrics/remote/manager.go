@@ -143,6 +143,9 @@ type Status struct {
 	Name           string `json:"name"`
 	URL            string `json:"url"`
 	PendingSamples int    `json:"pendingSamples"`
+	PendingBytes   int64  `json:"pendingBytes"`
+	// WaitingSince is about when the oldest of them was queued.
+	WaitingSince time.Time `json:"waitingSince,omitzero"`
 	// LastError is empty once a request succeeds.
 	LastError string `json:"lastError"`
 	// LastRefusal is the time and cause of the last drop of data that the receiver refused.
@@ -157,6 +160,12 @@ func (m *Manager) Status(id string) []Status {
 	for _, d := range m.roster.Of(id) {
 		now := d.progress()
 		status := Status{Name: displayName(d.name, d.Config()), URL: displayURL(d.Config()), PendingSamples: now.pending}
+		for _, s := range d.allStreams() {
+			status.PendingBytes += s.queue.Usage().Held
+			if since := s.queue.WaitingSince(); !since.IsZero() && (status.WaitingSince.IsZero() || since.Before(status.WaitingSince)) {
+				status.WaitingSince = since
+			}
+		}
 		if now.err != nil {
 			status.LastError = now.err.Error()
 		}

@@ -23,6 +23,7 @@ func (s *stream) refuse(r *request, lost wire.Counts, cause error) {
 	c, d := s.client(), s.destination
 	c.metrics.failed.add(lost)
 	c.lastRefusal.Store(new(time.Now().UTC().Format(time.RFC3339) + " " + r.tenant.explain(cause).Error()))
+	c.refusals.remember(r, lost, r.tenant.explain(cause).Error())
 	d.warn("The receiver refused some data, which is dropped", r.tenant.explain(cause))
 	if !c.config.FailedRequestLogging || !d.logger.Enabled(d.ctx, slog.LevelDebug) {
 		return

@@ -106,6 +106,19 @@ func (e *entry) template(route int) template {
 	return template{found[0], found[1:]}
 }
 
+// name returns a series' metric name, without copying it.
+func (e *entry) name() string {
+	for p, next := e.first, 0; p != nil; p, next = (*e.rest)[next], next+1 {
+		if name, found := wire.MetricName((*p)[:len(*p)-2]); found {
+			return name
+		}
+		if next == len(*e.rest) {
+			break
+		}
+	}
+	return ""
+}
+
 const maxSlots = 255
 
 // slots are a target's own and external labels, encoded in order of name.

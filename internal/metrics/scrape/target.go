@@ -60,7 +60,10 @@ type outcome struct {
 	start    time.Time
 	duration time.Duration
 	samples  int
+	kept     int
 	err      error
+	// entries and reports are the history's, which never change. They are here for those who must not wait for a scrape.
+	entries, reports []*entry
 }
 
 // scrape runs one scrape and sends its samples with the given time.
@@ -89,7 +92,7 @@ func (t *target) scrape(at time.Time, answered func()) {
 		t.table.sweep(r.rows)
 		return // We cut the scrape short ourselves, which says nothing of the target.
 	}
-	result := &outcome{start: start, duration: time.Since(start), samples: r.total, err: err}
+	result := &outcome{start: start, duration: time.Since(start), samples: r.total, kept: r.kept, err: err}
 	t.commit(r, e, to, at, result)
 	t.pool.observe(e, t.outcome.Swap(result), result)
 }
@@ -129,6 +132,7 @@ func (t *target) commit(r *reading, e *endpoint, to *outputs, at time.Time, resu
 		current.entries = t.known
 	}
 	current.reports = r.addReports(e, result, added)
+	result.entries, result.reports = current.entries, current.reports
 	sameRows := sameSlice(current.entries, t.history.entries) && sameSlice(current.reports, t.history.reports)
 	t.pool.group.engine.metrics.countRejections(t.advance(r, current, sameRows))
 	if result.err == nil {

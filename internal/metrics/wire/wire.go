@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -59,6 +60,23 @@ func AppendLabel(b []byte, name, value string) []byte {
 	b = binary.AppendUvarint(append(b, tagLabel), uint64(size))
 	b = protowire.AppendString(append(b, tagName), name)
 	return protowire.AppendString(append(b, tagValue), value)
+}
+
+// MetricName returns the value of a label that AppendLabel made, if it is __name__.
+func MetricName(label string) (string, bool) {
+	const head = string(rune(tagName)) + "\x08__name__"
+	value, found := strings.CutPrefix(afterLength(label), head)
+	return afterLength(value), found
+}
+
+// afterLength skips a field's tag and length.
+func afterLength(field string) string {
+	for i := 1; i < len(field); i++ {
+		if field[i] < 0x80 {
+			return field[i+1:]
+		}
+	}
+	return ""
 }
 
 // AppendSample adds a float sample to a series.
