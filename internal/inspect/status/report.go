@@ -66,7 +66,7 @@ type Agent struct {
 	// Collectors are the pods of its shards and Integrations, and Shippers those of its logs DaemonSet.
 	Collectors []Collector `json:"collectors"`
 	Shippers   []Collector `json:"shippers"`
-	// ShippersNotAsked counts the ready ones that were left out to save time. The figures for logs lack theirs.
+	// ShippersNotAsked counts those that were left out to save time. The figures for logs lack theirs.
 	ShippersNotAsked int `json:"shippersNotAsked,omitempty"`
 }
 
@@ -94,7 +94,7 @@ type Destination struct {
 type Collector struct {
 	collectors.Pod
 	Verdict
-	// Asked is false for a shipper that was left out. Failure is why one that was asked did not answer.
+	// Asked is false for a pod that was left out. Failure is why one that was asked did not answer.
 	Asked        bool                `json:"asked"`
 	Failure      collectors.Reason   `json:"failure,omitempty"`
 	Build        string              `json:"build,omitempty"`
@@ -119,9 +119,11 @@ type RemoteCluster struct {
 type Options struct {
 	// Namespace, if set, confines the report to its objects, the agents above them and all below them.
 	Namespace string
-	// AllShippers asks every log shipper, and not only the first MaxShippers of each agent.
+	// Fallback is a namespace to read from where the user may not read all, such as that of the context.
+	Fallback string
+	// AllShippers asks every pod of a DaemonSet, and not only MaxShippers of each.
 	AllShippers bool
 }
 
-// MaxShippers is how many of an agent's log shippers are asked, starting with those that are not ready or have restarted.
+// MaxShippers is how many pods of a DaemonSet are asked, starting with those that are not ready or have restarted.
 const MaxShippers = 100

@@ -17,7 +17,7 @@ type Options struct {
 	Scope collectors.Scope
 }
 
-// Result is the targets by agent, job, namespace, pod and URL.
+// Result is the targets by agent, instance, job, namespace, pod and URL.
 type Result struct {
 	Targets []Target `json:"targets"`
 	// Matched counts all that match, whatever the limit.
@@ -88,11 +88,7 @@ func merge(answers []collectors.Answer[collectorapi.Search]) *Result {
 		}
 	}
 	slices.SortFunc(result.Targets, func(a, b Target) int {
-		if order := cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Job, b.Job)); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Pod, b.Pod), cmp.Compare(a.URL, b.URL),
-			cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Collector, b.Collector), cmp.Compare(a.Health, b.Health))
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), a.Compare(&b.Target), cmp.Compare(a.Collector, b.Collector), cmp.Compare(a.Health, b.Health))
 	})
 	return result
 }
