@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,6 +30,7 @@ func Root() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	s := newSession(root)
+	s.completeKubeFlags(root)
 	for _, command := range commands {
 		root.AddCommand(command(s))
 	}
@@ -36,8 +39,9 @@ func Root() *cobra.Command {
 
 // Run returns the exit code: 0 if all is well, 1 if the command found something wrong, 2 if it could not run.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := Root()
-	root.SetArgs(args)
+	root, program := Root(), filepath.Base(os.Args[0])
+	nameAfter(program, root)
+	root.SetArgs(pluginArgs(program, args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

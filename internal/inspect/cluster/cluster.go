@@ -27,19 +27,24 @@ const (
 
 // Client is safe for concurrent use. All its requests share one connection.
 type Client struct {
-	rest *rest.RESTClient
+	rest   *rest.RESTClient
+	config *rest.Config
 }
 
 // New makes no request.
 func New(config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme() // Only a Status is ever decoded with it.
 	metav1.AddToGroupVersion(scheme, metav1.Unversioned)
+	given := config
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	config.WarningHandler = rest.NoWarnings{}
 	client, err := rest.UnversionedRESTClientFor(config)
-	return &Client{rest: client}, err
+	return &Client{rest: client, config: given}, err
 }
+
+// Config is the one that the client was made from.
+func (c *Client) Config() *rest.Config { return c.config }
 
 // REST is for other requests on the same connection. They take an AbsPath.
 func (c *Client) REST() *rest.RESTClient { return c.rest }
