@@ -19,17 +19,28 @@ import (
 
 const alertsFile = "deploy/monitoring/alerts.yaml"
 
-type ruleFile struct {
-	Groups []struct {
-		Name  string `json:"name"`
-		Rules []struct {
-			Alert       string            `json:"alert"`
-			Expr        string            `json:"expr"`
-			For         string            `json:"for"`
-			Labels      map[string]string `json:"labels"`
-			Annotations map[string]string `json:"annotations"`
-		} `json:"rules"`
-	} `json:"groups"`
+type (
+	ruleFile struct {
+		Groups []ruleGroup `json:"groups"`
+	}
+	ruleGroup struct {
+		Name  string      `json:"name"`
+		Rules []alertRule `json:"rules"`
+	}
+	alertRule struct {
+		Alert       string            `json:"alert"`
+		Expr        string            `json:"expr"`
+		For         string            `json:"for,omitempty"`
+		Labels      map[string]string `json:"labels"`
+		Annotations map[string]string `json:"annotations"`
+	}
+)
+
+func (f ruleFile) rules() (all []alertRule) {
+	for _, group := range f.Groups {
+		all = append(all, group.Rules...)
+	}
+	return all
 }
 
 func readFile(t *testing.T, path string) []byte {
@@ -89,41 +100,48 @@ func (c alertCase) test(name, input string, want ...wantedSample) ruleTest {
 	return test
 }
 
-func TestAlertsFireAndStayQuiet(t *testing.T) {
-	t.Parallel()
-	rules := filepath.Join(t.TempDir(), "alerts.yaml")
-	require.NoError(t, os.WriteFile(rules, readFile(t, alertsFile), 0o600))
-	promtool(t, "check", "rules", rules)
-
-	file := ruleTests{RuleFiles: []string{rules}}
-	for i, c := range alertCases {
-		require.NotEmpty(t, c.fires, c.alert)
-		require.NotEmpty(t, c.quiet, c.alert)
-		file.Tests = append(file.Tests,
-			c.test(fmt.Sprint("fires in case ", i), c.fires, wantedSample{shorthands.Replace(cmp.Or(c.labels, "{}")), 1}),
-			c.test(fmt.Sprint("is quiet in case ", i), c.quiet))
-	}
-	encoded, err := yaml.Marshal(file)
+func writeYAML(t *testing.T, path string, content any) string {
+	t.Helper()
+	encoded, err := yaml.Marshal(content)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(rules+".test", encoded, 0o600))
-	promtool(t, "test", "rules", rules+".test")
+	require.NoError(t, os.WriteFile(path, encoded, 0o600))
+	return path
 }
 
-func TestEveryAlertIsTestedAndDocumented(t *testing.T) {
+func TestAlertsFireAndStayQuiet(t *testing.T) {
+	t.Parallel()
+	promtool(t, "check", "rules", testenv.Path(t, alertsFile))
+
+	// Each rule gets a file, as promtool evaluates all of a file's rules in every test.
+	folder, args := t.TempDir(), []string{"test", "rules"}
+	for _, rule := range readAlerts(t).rules() {
+		path := filepath.Join(folder, rule.Alert)
+		file := ruleTests{RuleFiles: []string{writeYAML(t, path, ruleFile{[]ruleGroup{{"alone", []alertRule{rule}}}})}}
+		for _, c := range alertCases {
+			if c.alert == rule.Alert {
+				require.NotEmpty(t, c.quiet, c.alert)
+				file.Tests = append(file.Tests, c.test("fires", c.fires, wantedSample{shorthands.Replace(cmp.Or(c.labels, "{}")), 1}), c.test("is quiet", c.quiet))
+			}
+		}
+		require.NotEmpty(t, file.Tests, "add a case of %s to alertCases", rule.Alert)
+		args = append(args, writeYAML(t, path+".test", file))
+	}
+	promtool(t, args...)
+}
+
+func TestEveryAlertIsExplained(t *testing.T) {
 	labelsOf := map[string]string{}
 	for _, c := range alertCases {
 		labelsOf[c.alert] += shorthands.Replace(c.labels)
 	}
-	manual := string(readFile(t, "docs/alerts.md"))
-	for _, group := range readAlerts(t).Groups {
-		for _, rule := range group.Rules {
-			require.Contains(t, labelsOf, rule.Alert, "add a case to alertCases")
-			assert.Contains(t, manual, fmt.Sprintf("| `%s` | %s | %s |", rule.Alert, rule.Labels["severity"], cmp.Or(rule.For, "At once")))
-			assert.NotEmpty(t, rule.Annotations["summary"], rule.Alert)
-			assert.Regexp(t, "`(gleaner|kubectl) ", rule.Annotations["description"], "%s names no command", rule.Alert)
-			for _, used := range regexp.MustCompile(`\$labels\.(\w+)`).FindAllStringSubmatch(rule.Annotations["description"], -1) {
-				assert.Regexp(t, `\b`+used[1]+`=`, labelsOf[rule.Alert], "%s prints a label that it lacks", rule.Alert)
-			}
+	manual, rules := string(readFile(t, "docs/alerts.md")), readAlerts(t).rules()
+	assert.Len(t, labelsOf, len(rules), "the cases and the rules name different alerts")
+	for _, rule := range rules {
+		assert.Contains(t, manual, fmt.Sprintf("| `%s` | %s | %s |", rule.Alert, rule.Labels["severity"], cmp.Or(rule.For, "At once")))
+		assert.NotEmpty(t, rule.Annotations["summary"], rule.Alert)
+		assert.Regexp(t, "`(gleaner|kubectl) ", rule.Annotations["description"], "%s names no command", rule.Alert)
+		for _, used := range regexp.MustCompile(`\$labels\.(\w+)`).FindAllStringSubmatch(rule.Annotations["description"], -1) {
+			assert.Regexp(t, `\b`+used[1]+`=`, labelsOf[rule.Alert], "%s prints a label that it lacks", rule.Alert)
 		}
 	}
 }
