@@ -152,12 +152,7 @@ func (t *logsTest) job(objects *manifest.Cluster, name string) (*logtest.Job, er
 		if len(faults) == 0 {
 			return nil, err
 		}
-		for i := range faults {
-			if t.live != nil {
-				faults[i].File, faults[i].Line = "", 0
-			}
-		}
-		printFindings(term.NewPrinter(t.command.ErrOrStderr()), faults)
+		t.print(faults)
 		return nil, errFound
 	}
 	podLogs, err := choosePodLogs(objects, name)
@@ -181,18 +176,21 @@ func (t *logsTest) job(objects *manifest.Cluster, name string) (*logtest.Job, er
 	}
 	for _, f := range report.Findings {
 		own := f.Kind == v1alpha1.PodLogsKind && f.Namespace == podLogs.GetNamespace() && f.Name == podLogs.GetName()
-		if own || f.Kind != v1alpha1.PodLogsKind && slices.Contains(faults, f) {
-			t.notes = append(t.notes, fmt.Sprintf("%s in %s: %s", f.Severity, strings.Trim(f.Kind+" "+f.Namespace+"/"+f.Name+" "+t.place(f), " /"), f.Message))
+		if own && f.Severity == manifest.Note {
+			t.notes = append(t.notes, f.Message)
 		}
 	}
+	t.print(faults) // One may be why no agent selects it.
 	return jobs[chosen], nil
 }
 
-func (t *logsTest) place(f manifest.Finding) string {
-	if t.live != nil {
-		return ""
+func (t *logsTest) print(faults manifest.Findings) {
+	for i := range faults {
+		if t.live != nil {
+			faults[i].File, faults[i].Line = "", 0
+		}
 	}
-	return fmt.Sprintf("(%s:%d)", f.File, f.Line)
+	printFindings(term.NewPrinter(t.command.ErrOrStderr()), faults)
 }
 
 func choosePodLogs(objects *manifest.Cluster, name string) (*manifest.Object, error) {

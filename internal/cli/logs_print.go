@@ -74,6 +74,14 @@ func printLogsLine(p *term.Printer, line *logtest.Line, before logtest.Step) {
 		}
 		before = step
 	}
+	var overrides []term.Text
+	if changes := logsChanges(nil, line.Enforced); changes != "" {
+		overrides = append(overrides, term.Plain.Of("labels: "+changes))
+	}
+	if line.TenantRefused != "" {
+		overrides = append(overrides, term.Warning.Of("tenant: "+line.TenantRefused+" is not allowed"))
+	}
+	add(term.Warning.Of("  enforced"), overrides)
 	for _, sent := range line.Sent {
 		if sent.Refused != "" {
 			add(term.Bad.Of("  not sent"), []term.Text{term.Bad.Of(sent.Refused + ": " + strconv.Quote(sent.Tenant))})

@@ -28,6 +28,8 @@ type converter struct {
 	linesBefore int
 	// room is the bytes that the values may still take.
 	room int
+	// nested is set within a block of text. Blocks within that are not looked into.
+	nested bool
 }
 
 func newConverter(d *document) *converter {
@@ -50,8 +52,21 @@ func (c *converter) value(node *yaml.Node, at *place, depth int) (any, error) {
 	case yaml.SequenceNode:
 		return c.sequence(node, at, depth)
 	default:
+		if node.Style == yaml.LiteralStyle && at.key == "stages" {
+			c.placeNested(node, at)
+		}
 		return scalar(node)
 	}
+}
+
+// placeNested finds the lines within a match stage's stages, which are YAML in a block of text.
+func (c *converter) placeNested(block *yaml.Node, at *place) {
+	var parsed yaml.Node
+	if c.nested || yaml.Unmarshal([]byte(block.Value), &parsed) != nil || len(parsed.Content) == 0 {
+		return
+	}
+	inner := &converter{linesBefore: c.linesBefore + block.Line, room: (1 + maxGrowth) * len(block.Value), nested: true}
+	_, _ = inner.value(parsed.Content[0], at, 0) // The pipeline's own reader says what is wrong with it.
 }
 
 func (c *converter) sequence(node *yaml.Node, at *place, depth int) (_ []any, err error) {
@@ -71,7 +86,8 @@ func (c *converter) mapping(node *yaml.Node, at *place, depth int) (map[string]a
 	at.children = make([]place, 0, len(node.Content)/2)
 	var merged map[string]bool
 	for i := 0; i < len(node.Content); i += 2 {
-		key, child := node.Content[i], place{line: c.linesBefore + node.Content[i].Line}
+		key := node.Content[i]
+		child := place{key: key.Value, line: c.linesBefore + key.Line}
 		value, err := c.value(node.Content[i+1], &child, depth+1)
 		if err == nil && key.Tag == "!!merge" {
 			if merged == nil {

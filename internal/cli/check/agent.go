@@ -1,6 +1,9 @@
 package check
 
 import (
+	"regexp"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -27,10 +30,17 @@ type Agent struct {
 
 // add passes over what is said of a stand-in.
 func (a *Agent) add(severity manifest.Severity, uid types.UID, messages ...string) {
-	if origin := a.cluster.Origin(uid); origin != nil {
-		a.findings.Add(severity, origin, messages...)
+	origin := a.cluster.Origin(uid)
+	if origin == nil {
+		return
+	}
+	for _, message := range messages {
+		// The operator names several faults at once, and each has a line of its own.
+		a.findings.Add(severity, origin, strings.Split(nextFault.ReplaceAllString(message, "\x00$1"), "\x00")...)
 	}
 }
+
+var nextFault = regexp.MustCompile(`; (spec\.\S+: )`)
 
 // sound records the error, if there is one.
 func (a *Agent) sound(uid types.UID, err error) bool {

@@ -46,6 +46,10 @@ type Line struct {
 	// Read is the line as the node's file has it, and empty for a joined one.
 	Read  string `json:"read,omitempty"`
 	Steps []Step `json:"steps"`
+	// Enforced holds the labels that the agent overrode after the last stage, and TenantRefused a
+	// tenant that the PodLogs chose and may not.
+	Enforced      map[string]string `json:"enforced,omitempty"`
+	TenantRefused string            `json:"tenantRefused,omitempty"`
 	// Sent has an entry for each client. It is empty for a line that was dropped or joined.
 	Sent []Sent `json:"sent,omitempty"`
 }
@@ -170,9 +174,19 @@ func (j *Job) Run(sample Sample) (*Result, error) {
 	return result, j.trace(lines, sample.Now, result)
 }
 
-// sortLines puts a joined line after the last of its parts.
-func sortLines(lines []*Line) {
+// arrange puts a joined line after the last of its parts. One that was held and let go alone simply goes on.
+func arrange(lines []*Line) (arranged []*Line) {
 	slices.SortStableFunc(lines, func(a, b *Line) int { return cmp.Compare(slices.Max(a.Inputs), slices.Max(b.Inputs)) })
+	for _, line := range lines {
+		if last := len(arranged) - 1; line.Joined && slices.Equal(line.Inputs, arranged[last].Inputs) {
+			held := arranged[last]
+			line.Joined, line.Read, line.Steps = held.Joined, held.Read, slices.Concat(held.Steps[:len(held.Steps)-1], line.Steps)
+			arranged[last] = line
+		} else {
+			arranged = append(arranged, line)
+		}
+	}
+	return arranged
 }
 
 // Depth is the number of match stages that the step is within.

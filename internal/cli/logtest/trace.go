@@ -23,7 +23,10 @@ func (j *Job) trace(lines []string, now time.Time, result *Result) error {
 
 	// An entry leaves the pipeline right after its last stage has reported on it.
 	var current *Line
-	run := running.NewRun(result.Labels, func(entry *pipeline.Entry) { current.Sent = j.sent(entry) })
+	run := running.NewRun(result.Labels, func(entry *pipeline.Entry) {
+		current.Sent = j.sent(entry)
+		j.noteOverrides(current, result.Labels, entry.Stream)
+	})
 	read, joined := make([]*Line, len(lines)), map[*pipeline.Journey]*Line{}
 	run.Trace(func(e pipeline.Effect) {
 		if current = read[e.Journey.Inputs[0]-1]; e.Journey.Joined {
@@ -44,10 +47,21 @@ func (j *Job) trace(lines []string, now time.Time, result *Result) error {
 		now = now.Add(run.Push([]byte(line), now)) // A limit stage has the reader pause.
 	}
 	run.Flush(now)
-	sortLines(result.Lines)
+	result.Lines = arrange(result.Lines)
 	var err error
 	result.Metrics, err = samplesOf(metrics)
 	return err
+}
+
+func (j *Job) noteOverrides(line *Line, chosen map[string]string, stream *pipeline.Stream) {
+	if len(line.Steps) > 0 {
+		chosen = line.Steps[len(line.Steps)-1].Labels
+	}
+	line.Enforced = maps.Clone(j.unit.Job.Options.EnforcedLabels)
+	maps.DeleteFunc(line.Enforced, func(name, value string) bool { return chosen[name] == value })
+	if tenant := chosen[pipeline.TenantLabel]; tenant != stream.Tenant {
+		line.TenantRefused = tenant
+	}
 }
 
 func (j *Job) sent(entry *pipeline.Entry) []Sent {

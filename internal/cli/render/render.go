@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	oam "gleaner.dev/gleaner/api/oam/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/cli/check"
 	"gleaner.dev/gleaner/internal/hierarchy"
@@ -68,6 +69,9 @@ func Run(cluster *manifest.Cluster, options Options) (*Result, error) {
 		for _, monitor := range instance.Monitors {
 			result.noteUnselected(cluster.Origin(monitor.UID))
 		}
+	}
+	for _, trait := range cluster.OfKind(oam.GroupVersion.WithKind(oam.MetricsTraitKind).GroupKind()) {
+		result.Findings.Add(manifest.Note, trait, "is left out: its Service and ServiceMonitor depend on the pods and Services in the cluster")
 	}
 	result.Findings = result.Findings.Sorted()
 	return result, nil
