@@ -53,7 +53,7 @@ func (opts *options) complete(p *daemon.Process) error {
 	// The collectors of several agents may share a node's storage path.
 	owner := configfile.InstanceID
 	if p.ConfigFile == "" {
-		owner = p.Plan.Namespace + "_" + string(p.Plan.Name)
+		owner, opts.HandBack = p.Plan.Namespace+"_"+string(p.Plan.Name), true
 	}
 	host, _ := os.Hostname() // It is only a fallback.
 	opts.Node, opts.PodLogs = cmp.Or(os.Getenv("HOSTNAME"), host), filepath.Clean(opts.PodLogs)

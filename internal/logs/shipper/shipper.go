@@ -44,7 +44,8 @@ type Options struct {
 	// Node is the name of the node whose pods are read.
 	Node                string
 	PodLogs, DockerLogs string
-	// MaxOpenFiles and MaxHeldBytes are as in tail.Options.
+	// HandBack, MaxOpenFiles and MaxHeldBytes are as in tail.Options.
+	HandBack     bool
 	MaxOpenFiles int
 	MaxHeldBytes int64
 	Logger       *slog.Logger
@@ -92,7 +93,7 @@ func New(options Options) (*Shipper, error) {
 	}
 	var tailErr, podsErr error
 	s.tailer, tailErr = tail.New(tail.Options{
-		StatePath: options.StatePath, Sync: s.push.Sync,
+		StatePath: options.StatePath, Sync: s.push.Sync, HandBack: options.HandBack,
 		PodLogs: options.PodLogs, Private: resolved(options.StoragePath),
 		MaxOpenFiles: options.MaxOpenFiles, MaxHeldBytes: options.MaxHeldBytes, Logger: options.Logger,
 	})

@@ -21,6 +21,8 @@ type storedJobs struct {
 	Since map[Key]time.Time
 	// Imports has, for each file of Promtail's positions, when it was first asked for.
 	Imports map[string]time.Time
+	// HandedBack has, for each job whose offsets go into such a file at a stop, its path.
+	HandedBack map[Key]string
 }
 
 // storedLogs is the content of the offsets file.
@@ -40,6 +42,7 @@ type logRecord struct {
 // offsets is the state of the two files.
 type offsets struct {
 	imports              map[string]time.Time
+	handedBack           map[Key]string
 	loaded               time.Time
 	changed, jobsChanged bool
 	// writing yields the result of the commit under way, if there is one.
@@ -50,14 +53,14 @@ type offsets struct {
 func (t *Tailer) statePath(name string) string { return filepath.Join(t.options.StatePath, name) }
 
 func (t *Tailer) loadOffsets(now time.Time) error {
-	jobs, logs := storedJobs{Imports: map[string]time.Time{}}, storedLogs{}
+	jobs, logs := storedJobs{Imports: map[string]time.Time{}, HandedBack: map[Key]string{}}, storedLogs{}
 	err := errors.Join(
 		statefile.Read(t.statePath(jobsFile), format, &jobs, t.options.Logger),
 		statefile.Read(t.statePath(offsetsFile), format, &logs, t.options.Logger))
 	if err != nil {
 		return err
 	}
-	t.offsets = &offsets{imports: jobs.Imports, loaded: now}
+	t.offsets = &offsets{imports: jobs.Imports, handedBack: jobs.HandedBack, loaded: now}
 	for key, since := range jobs.Since {
 		t.jobFor(key).since = since
 	}
@@ -68,6 +71,7 @@ func (t *Tailer) loadOffsets(now time.Time) error {
 		}
 		j.sync(now)
 	}
+	t.takeBack()
 	return nil
 }
 
@@ -120,8 +124,11 @@ func (t *Tailer) awaitCommit() {
 
 func (t *Tailer) commitLast() error {
 	t.awaitCommit()
+	t.chooseHandBacks()
 	t.commit()
-	t.awaitCommit()
+	if t.awaitCommit(); t.offsets.err == nil {
+		t.handBack()
+	}
 	return t.offsets.err
 }
 
@@ -130,7 +137,7 @@ func (t *Tailer) encodeJobs() ([]byte, error) {
 	if !t.offsets.jobsChanged {
 		return nil, nil
 	}
-	content := storedJobs{Since: map[Key]time.Time{}, Imports: t.offsets.imports}
+	content := storedJobs{Since: map[Key]time.Time{}, Imports: t.offsets.imports, HandedBack: t.offsets.handedBack}
 	for key, j := range t.jobs {
 		content.Since[key] = j.since
 	}

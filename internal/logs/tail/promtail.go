@@ -65,6 +65,8 @@ func (s *survey) importOffset() {
 	j.counts.Imports++
 }
 
+type positionsFile struct{ Positions map[string]string }
+
 // readPositions never returns a nil map.
 func readPositions(path string) (map[string]int64, error) {
 	offsets := map[string]int64{}
@@ -72,7 +74,7 @@ func readPositions(path string) (map[string]int64, error) {
 	if err != nil {
 		return offsets, err
 	}
-	var file struct{ Positions map[string]string }
+	var file positionsFile
 	err = yaml.Unmarshal(content, &file)
 	for logPath, position := range file.Positions {
 		// The file also holds the cursors of sources that are not files.

@@ -45,6 +45,8 @@ type Options struct {
 	PodLogs string
 	// Private is a folder, without symbolic links in its path, in which no job may read.
 	Private string
+	// HandBack brings the jobs' PromtailPositions up to date at a stop.
+	HandBack bool
 	// MaxOpenFiles is the number past which a log's files are open only during its turn.
 	MaxOpenFiles int
 	// MaxHeldBytes bounds the deleted files that are kept open to be read.
