@@ -29,12 +29,7 @@ func (c *Collector) Summary() (summary collectorapi.Summary) {
 			described.Error = dial.RedactText(j.err.Error())
 		}
 	}
-	var instances []string
-	for id := range c.groups.Range {
-		instances = append(instances, id.(string))
-	}
-	slices.Sort(instances)
-	for _, id := range instances {
+	for _, id := range c.Instances() {
 		summary.Destinations = append(summary.Destinations, c.Destinations(id)...)
 	}
 	return summary

@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/metrics/collector"
 	"gleaner.dev/gleaner/internal/metrics/diagnosis"
@@ -48,7 +49,7 @@ const (
 type situation struct {
 	kind, spec string
 	// want has a part of the message. It is nil for a healthy job.
-	want *diagnosis.Cause
+	want *collectorapi.Cause
 }
 
 const web = `selector: {matchLabels: {app: web}}, `
@@ -56,32 +57,32 @@ const web = `selector: {matchLabels: {app: web}}, `
 var situations = map[string]situation{
 	"healthy": {"ServiceMonitor", web + `endpoints: [{port: metrics, relabelings: [HERE]}]`, nil},
 	"forbidden": {"PodMonitor", web + `namespaceSelector: {matchNames: [closed]}, podMetricsEndpoints: [{relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepWatch, Message: "cannot watch pods in closed"}},
+		&collectorapi.Cause{Step: collectorapi.StepWatch, Message: "cannot watch pods in closed"}},
 	"no-service": {"ServiceMonitor", `selector: {matchLabels: {app: typo}}, endpoints: [{relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepSelector, Message: "no Service in default"}},
+		&collectorapi.Cause{Step: collectorapi.StepSelector, Message: "no Service in default"}},
 	"no-pod": {"PodMonitor", `selector: {matchLabels: {app: typo}}, podMetricsEndpoints: [{relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepSelector, Message: "no Pod in default"}},
+		&collectorapi.Cause{Step: collectorapi.StepSelector, Message: "no Pod in default"}},
 	"no-ingress": {"Probe", `prober: {url: "EXPORTER"}, targets: {ingress: {selector: {matchLabels: {app: web}}}}`,
-		&diagnosis.Cause{Step: diagnosis.StepSelector, Message: "no Ingress in default"}},
+		&collectorapi.Cause{Step: collectorapi.StepSelector, Message: "no Ingress in default"}},
 	"no-endpoints": {"ServiceMonitor", `selector: {matchLabels: {app: empty}}, endpoints: [{relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepEndpoints, Message: "has endpoints", Objects: []string{"default/empty"}}},
+		&collectorapi.Cause{Step: collectorapi.StepEndpoints, Message: "has endpoints", Objects: []string{"default/empty"}}},
 	"no-address": {"PodMonitor", `selector: {matchLabels: {app: empty}}, podMetricsEndpoints: [{relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepEndpoints, Message: "has an IP address", Objects: []string{"default/empty"}}},
+		&collectorapi.Cause{Step: collectorapi.StepEndpoints, Message: "has an IP address", Objects: []string{"default/empty"}}},
 	"no-port": {"ServiceMonitor", web + `endpoints: [{port: typo, relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepPort, Message: `no Service port is "typo"`, Ports: []string{"http", "metrics"}}},
+		&collectorapi.Cause{Step: collectorapi.StepPort, Message: `no Service port is "typo"`, Ports: []string{"http", "metrics"}}},
 	"no-container-port": {"PodMonitor", web + `podMetricsEndpoints: [{portNumber: 1, relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepPort, Message: `no container port is "1"`, Ports: []string{"9100"}}},
+		&collectorapi.Cause{Step: collectorapi.StepPort, Message: `no container port is "1"`, Ports: []string{"9100"}}},
 	"dropped": {"ServiceMonitor", web + `endpoints: [{port: metrics, relabelings: [HERE,
 		{action: drop, sourceLabels: [service], regex: other}, {action: keep, sourceLabels: [service], regex: ` + password + `}]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepRelabeling, Message: "keep, on service", Rule: "spec.endpoints[0].relabelings[2]"}},
+		&collectorapi.Cause{Step: collectorapi.StepRelabeling, Message: "keep, on service", Rule: "spec.endpoints[0].relabelings[2]"}},
 	"invalid": {"ServiceMonitor", web + `endpoints: [{port: metrics, relabelings: [{targetLabel: __address__, replacement: "u:` + password + `@EXPORTER"}]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepTarget, Message: "holds credentials"}},
+		&collectorapi.Cause{Step: collectorapi.StepTarget, Message: "holds credentials"}},
 	"over-limit": {"ServiceMonitor", web + `targetLimit: 1, endpoints: [{relabelings: [HERE, {sourceLabels: [__meta_kubernetes_endpoint_port_name], targetLabel: p}]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepTargetLimit, Message: "2 targets, over 1"}},
+		&collectorapi.Cause{Step: collectorapi.StepTargetLimit, Message: "2 targets, over 1"}},
 	"down": {"ServiceMonitor", web + `endpoints: [{port: metrics, path: /broken, params: {key: [` + password + `]}, relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepScrape, Message: "418", URL: "http://EXPORTER/broken?key=redacted"}},
+		&collectorapi.Cause{Step: collectorapi.StepScrape, Message: "418", URL: "http://EXPORTER/broken?key=redacted"}},
 	"no-file": {"ServiceMonitor", web + `endpoints: [{tlsConfig: {caFile: /no/such/file}, relabelings: [HERE]}]`,
-		&diagnosis.Cause{Step: diagnosis.StepStart, Message: "/no/such/file"}},
+		&collectorapi.Cause{Step: collectorapi.StepStart, Message: "/no/such/file"}},
 }
 
 func TestJobsPageNamesTheFailingStep(t *testing.T) {
@@ -107,7 +108,12 @@ func TestJobsPageNamesTheFailingStep(t *testing.T) {
 			owner.awaitCause(t, strings.ToLower(s.kind[:1])+s.kind[1:]+"/default/"+name, s.want, fill)
 		})
 	}
-	other.awaitCause(t, "serviceMonitor/default/healthy/0", &diagnosis.Cause{Step: diagnosis.StepShard, Message: "another shard"}, fill)
+	other.awaitCause(t, "serviceMonitor/default/healthy/0", &collectorapi.Cause{Step: collectorapi.StepShard, Message: "another shard"}, fill)
+
+	owner.awaitCause(t, "serviceMonitor/default/healthy/0&object=Service/default/empty", &collectorapi.Cause{Step: collectorapi.StepSelector}, fill)
+	assert.Equal(t, 1, owner.ask(t, "serviceMonitor/default/healthy&object=Service/default/web").Jobs[0].Up)
+	assert.Empty(t, owner.ask(t, "&instance=default/other").Jobs)
+	assert.Len(t, owner.ask(t, "/&instance=default/primary").Destinations, 1)
 
 	watches := owner.ask(t, "podMonitor/default/forbidden").Jobs[0].Cause.Watches
 	require.Len(t, watches, 1)
@@ -206,10 +212,10 @@ func startShard(t *testing.T, server *testenv.Server, edition *plan.Edition, num
 	t.Cleanup(running.Wait)
 	running.Go(func() { assert.NoError(t, metrics.Run(t.Context())) })
 	running.Go(func() { assert.NoError(t, source.Run(t.Context(), metrics.Apply)) })
-	return shard{diagnosis.Handler(metrics, source.Revision), registry}
+	return shard{diagnosis.Handler(metrics, source.Revision, source.Problems), registry}
 }
 
-func (s shard) ask(t assert.TestingT, job string) (page diagnosis.Page) {
+func (s shard) ask(t assert.TestingT, job string) (page collectorapi.Diagnosis) {
 	answer := httptest.NewRecorder()
 	s.page(answer, httptest.NewRequest(http.MethodGet, "/api/v1/jobs?job="+job, nil))
 	assert.NotContains(t, answer.Body.String(), password)
@@ -217,13 +223,13 @@ func (s shard) ask(t assert.TestingT, job string) (page diagnosis.Page) {
 	return page
 }
 
-func (s shard) awaitCause(t *testing.T, job string, want *diagnosis.Cause, fill func(string) string) {
+func (s shard) awaitCause(t *testing.T, job string, want *collectorapi.Cause, fill func(string) string) {
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		jobs := s.ask(c, job).Jobs
 		require.Len(c, jobs, 1)
 		got := jobs[0].Cause
 		if want == nil {
-			assert.Equal(c, diagnosis.Job{Instance: jobs[0].Instance, Name: job + "/0", Discovered: 2, Targets: 1, Up: 1}, jobs[0])
+			assert.Equal(c, collectorapi.JobDiagnosis{Instance: jobs[0].Instance, Name: job + "/0", Selected: 1, Discovered: 2, Targets: 1, Up: 1}, jobs[0])
 			return
 		}
 		require.NotNil(c, got)
