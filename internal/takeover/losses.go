@@ -64,10 +64,15 @@ func (c Case) Losses() ([]Loss, error) {
 		successors = slices.DeleteFunc(slices.Clone(successors), func(i translate.InstanceResult) bool { return !c.Succeeds(i) })
 		losses = append(losses, c.ofIntegrations(len(successors))...)
 	} else {
-		losses = append(losses, c.rejections()...)
+		losses = append(losses, c.ofObjects()...)
 	}
 	if len(successors) == 0 {
 		losses = append(losses, c.ofWorkload("no selected %s takes its place", c.Side.InstanceKind()))
+	}
+	for _, patch := range workload.Containers(&c.Agent.Spec, c.Side.PodSettings(&c.Agent.Spec)) {
+		if patch.Name == workload.ContainerName && workload.RunsCommands(patch) {
+			losses = append(losses, c.ofWorkload("the agent gives container %s an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", patch.Name))
+		}
 	}
 	if c.Access == nil || c.Result.APIServer != nil {
 		return losses, nil
@@ -103,20 +108,29 @@ func (c Case) ofGrants(missing []translate.Grant) (losses []Loss) {
 	return losses
 }
 
-// rejections passes over what the old pods never ran, so that nobody's new mistake holds them in place.
-func (c Case) rejections() (losses []Loss) {
+// ofObjects passes over what the old pods never ran, so that nobody's new mistake holds them in place.
+func (c Case) ofObjects() (losses []Loss) {
 	seen := sets.New[Loss]() // Several instances may select one monitor.
+	add := func(key hierarchy.Key, cause string) {
+		loss := Loss{ID: path.Join(key.Kind, key.Namespace, key.Name), Message: fmt.Sprintf("%s %s/%s%s", key.Kind, key.Namespace, key.Name, cause)}
+		if !seen.Has(loss) && c.Ran.mayHold(key) {
+			losses = append(losses, loss)
+		}
+		seen.Insert(loss)
+	}
 	for _, instance := range c.Result.Instances {
 		for _, r := range instance.Rejected {
-			subject := fmt.Sprintf("%s %s/%s", r.Kind, r.Namespace, r.Name)
+			cause := " is rejected: " + r.Message
 			if r.Part != "" {
-				subject += ", as to " + r.Part + ","
+				cause = ", as to " + r.Part + "," + cause
 			}
-			loss := Loss{ID: path.Join(r.Kind, r.Namespace, r.Name), Message: subject + " is rejected: " + r.Message}
-			if !seen.Has(loss) && c.Ran.mayHold(hierarchy.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}) {
-				losses = append(losses, loss)
+			add(hierarchy.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, cause)
+		}
+		for _, note := range instance.Notes {
+			if note.StopsWork() {
+				kind, name, _ := strings.Cut(note.Subject, " ")
+				add(hierarchy.Key{Kind: kind, Namespace: path.Dir(name), Name: path.Base(name)}, " would stop working: "+note.Text)
 			}
-			seen.Insert(loss)
 		}
 	}
 	return losses

@@ -31,7 +31,7 @@ func (r *reader) additional(instance *v1alpha1.MetricsInstance, agent *rules) *m
 		r.fail(at, "key %q of Secret %s/%s: %v", selector.Key, r.namespace, selector.Name, err)
 	}
 	if bytes.Contains(text, []byte("/var/lib/grafana-agent/secrets/")) {
-		r.note(at, "names a file in /var/lib/grafana-agent/secrets, which is empty: list the Secret in the GrafanaAgent's spec.secrets and name its file in /var/lib/grafana-agent/extra-secrets")
+		r.note(at, noteOldSecrets)
 	}
 	return additional
 }

@@ -146,7 +146,7 @@ func (m monitorReader) endpointJob(set endpointSet, index int) metricsplan.Job {
 
 	portLabel, port := portOf(from, set.portLabel)
 	if port != regexp.QuoteMeta(port) {
-		m.note(at.Child("port"), "matches nothing: it is a port's name, not a regular expression; list each port as an endpoint")
+		m.note(at.Child("port"), notePortPattern)
 	}
 	if from.Port != "" && from.TargetPort != nil {
 		m.note(at.Child("port"), "decides alone: a targetPort or portNumber beside it has no effect")

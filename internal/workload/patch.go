@@ -74,13 +74,14 @@ func (b *builder) withoutOldAgent(field string, patch corev1.Container) corev1.C
 	}
 	patch.Command, patch.Args, patch.TerminationMessagePath = nil, nil, ""
 	patch.Env = lastOfEach(patch.Env, envName)
-	if runsCommands(patch) {
+	if RunsCommands(patch) {
 		b.note("%s has an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", field)
 	}
 	return patch
 }
 
-func runsCommands(c corev1.Container) bool {
+// RunsCommands reports whether a container has an exec probe or hook.
+func RunsCommands(c corev1.Container) bool {
 	for _, probe := range []*corev1.Probe{c.LivenessProbe, c.ReadinessProbe, c.StartupProbe} {
 		if probe != nil && probe.Exec != nil {
 			return true
