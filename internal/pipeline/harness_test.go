@@ -72,7 +72,7 @@ func sourceOf(job *Job, labels pairs) *source {
 	s := &source{metrics: job.registry}
 	s.Run = job.NewRun(labels, func(e *Entry) {
 		s.results = append(s.results, result{
-			string(e.Line), e.Stream.Tenant, time.Unix(0, e.Time).UTC(), LabelMap(e.Stream.Labels), labelMap(e.Metadata),
+			string(e.Line), e.Stream.Tenant, time.Unix(0, e.Time).UTC(), LabelMap(e.Stream.Labels), LabelMap(e.Metadata),
 		})
 	})
 	return s
