@@ -72,6 +72,7 @@ func TestLogsTestInputs(t *testing.T) {
 		want  string
 	}{
 		{"\uFEFFplain\r\n", []string{podLogs("cri: {}")}, 0, "sent    line: plain\n"},
+		{"a\rb\r", []string{podLogs("cri: {}")}, 0, "read: 2"},
 		{"plain", []string{podLogs("docker: {}")}, 0, `line: plain\n`},
 		{"plain", []string{podLogs("")}, 0, "sent   line: 2026-01-01T00:00:00Z stdout F plain\n"},
 		{"plain", []string{podLogs("")}, 0, "begin spec.pipelineStages with `cri: {}`"},

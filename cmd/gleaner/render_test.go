@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -130,12 +131,18 @@ func TestRenderMasksEveryCredential(t *testing.T) {
 	assert.Contains(t, text, "key_file: /tls/key")
 }
 
+// sharedSettings are alike for every kind of discovery, so one kind stands for all.
+var sharedSettings = regexp.MustCompile(`SDConfigs\.(oauth2|tlsConfig|proxy|noProxy)`)
+
 func TestPrometheusLoadsEveryFieldRendered(t *testing.T) {
 	t.Parallel()
 	var input strings.Builder
 	count := 0
 	add := func(version, kind string, spec reflect.Type, needs string) {
 		for _, leaf := range leavesOf(t, spec) {
+			if sharedSettings.MatchString(leaf.path) && !strings.HasPrefix(leaf.path, ".httpSDConfigs") {
+				continue
+			}
 			fields := parse[map[string]any](t, "{"+needs+"}")
 			for name, value := range leaf.specs[1].(map[string]any) {
 				fields[name] = value

@@ -15,4 +15,8 @@ func TestTraitsAreChecked(t *testing.T) {
 	code, output = check(trait + "{tlsConfig: {serverName: a}}}}")
 	assert.NotZero(t, code)
 	assert.Contains(t, output, "set scheme to https")
+
+	code, output = check(trait + "{}, workloadRef: {apiVersion: v1, kind: Service, name: a}}}")
+	assert.NotZero(t, code)
+	assert.Contains(t, output, "is not a workload")
 }

@@ -3,6 +3,7 @@ package manifest
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -17,6 +18,9 @@ import (
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/translate"
 )
+
+// maxFaults is how many of one object's are named. To find the line of each takes a search of the object.
+const maxFaults = 100
 
 // Resources are agents and what they may select, with their defaults and made-up UIDs.
 type Resources struct {
@@ -93,7 +97,10 @@ func admit(o *Object, namespace string, uid types.UID) (a admission) {
 	if fault != "" {
 		a.faults = []string{fault}
 	} else if a.ours = definition != nil; a.ours {
-		a.faults = definition.admit(o)
+		if a.faults = definition.admit(o); len(a.faults) > maxFaults {
+			slices.Sort(a.faults)
+			a.faults = append(a.faults[:maxFaults], fmt.Sprintf("and %d more faults", len(a.faults)-maxFaults))
+		}
 	}
 	a.identity = identity{kind.GroupKind(), o.GetNamespace(), o.GetName()}
 	if !a.ours || a.faults != nil {
@@ -107,6 +114,9 @@ func admit(o *Object, namespace string, uid types.UID) (a admission) {
 	return a
 }
 
+// misspelt matches the attempts at a monitor's kind, and none of the other kinds in that group.
+var misspelt = regexp.MustCompile(`(?i)^(service|podm|probe|scrape)|monit|[^a-z0-9]`)
+
 // definitionOf returns neither for another's kind.
 func definitionOf(kind schema.GroupVersionKind) (definition *crd, fault string) {
 	ownGroup := kind.Group == v1alpha1.GroupVersion.Group || kind.Group == gleanerv1.GroupVersion.Group
@@ -118,7 +128,7 @@ func definitionOf(kind schema.GroupVersionKind) (definition *crd, fault string) 
 		return definition, ""
 	case definition != nil && kind.Kind == definition.kind.Kind && (ownGroup || slices.Contains([]string{"", promv1.SchemeGroupVersion.Group, definition.kind.Group}, kind.Group)):
 		return nil, fmt.Sprintf("apiVersion: must be %s", definition.kind.GroupVersion())
-	case ownGroup || definition != nil && kind.Group == definition.kind.Group:
+	case ownGroup || definition != nil && kind.Group == definition.kind.Group || kind.Group == promv1.SchemeGroupVersion.Group && misspelt.MatchString(kind.Kind):
 		return nil, fmt.Sprintf("kind: %s has no such kind: check its spelling", kind.Group)
 	case kind.Kind == "" && kind.Group == promv1.SchemeGroupVersion.Group:
 		return nil, "kind: is required"

@@ -15,6 +15,7 @@ var likelyCauses = []struct {
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
 	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
 	{regexp.MustCompile(`\x{A0}`), "has a no-break space: use a plain one"},
+	{regexp.MustCompile(`(?m)^\s*(//|/\*)`), "is a comment that neither YAML nor JSON has: remove it"},
 	{regexp.MustCompile(`\{\{`), "looks like a template: render it first"},
 }
 

@@ -9,7 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 
+	oam "gleaner.dev/gleaner/api/oam/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/manifest"
@@ -43,6 +45,7 @@ func Run(cluster *manifest.Cluster, options Options) *Report {
 	c.agents(cluster.Replaced.Agents)
 	report.StandIns = c.unselected(cluster.Objects, false)
 	c.unselected(cluster.Replaced.Objects, true)
+	c.traits()
 
 	report.Findings = c.findings.Sorted()
 	report.Errors = len(report.Findings.Errors())
@@ -121,4 +124,22 @@ func (c *checker) standIn(instance hierarchy.Instance) *Agent {
 	agent.Spec.Logs.Clients = []v1alpha1.LogsClient{{URL: somewhere}}
 	agent.Trees = []*hierarchy.Tree{{Side: hierarchy.SideOf(instance.Selectable), Agent: agent.GrafanaAgent, Instances: []hierarchy.Instance{instance}}}
 	return agent
+}
+
+// traits applies what their schema does not. The rest depends on the cluster's pods and Services.
+func (c *checker) traits() {
+	for _, o := range c.cluster.OfKind(oam.GroupVersion.WithKind(oam.MetricsTraitKind).GroupKind()) {
+		var trait oam.MetricsTrait
+		err := o.Decode(&trait)
+		switch ref := trait.Spec.WorkloadRef; {
+		case err != nil || !ptr.Deref(trait.Spec.ScrapeService.Enabled, true):
+		case ref.Name == "" || ref.Kind == "" || ref.APIVersion == "":
+			c.findings.Add(manifest.Note, o, "spec.workloadRef is not complete: nothing is scraped until an OAM runtime fills it in")
+		default:
+			err = hierarchy.CheckWorkloadKind(ref)
+		}
+		if err != nil {
+			c.findings.Add(manifest.Error, o, err.Error())
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package logtest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,10 +20,13 @@ const (
 	maxSampleBytes = 8 << 20
 )
 
-// splitLines takes Windows's line ends too, which a sample gets from an editor and not from a container.
+// splitLines takes other systems' line ends too, which a sample gets from an editor and not from a container.
 func splitLines(text []byte) (lines []string, err error) {
 	if len(text) > maxSampleBytes {
 		return nil, fmt.Errorf("the sample is larger than %d MiB: take fewer lines", maxSampleBytes>>20)
+	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	for line := range strings.Lines(string(text)) {
 		switch line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"); {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	oam "gleaner.dev/gleaner/api/oam/v1alpha1"
-	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/hierarchy"
 )
 
 // childKinds are those through which a workload with no selector or template may run its pods.
@@ -91,16 +91,13 @@ func (w *workload) hasSelector() bool {
 
 func (w *workload) knowsItsPods() bool { return w.hasSelector() || len(w.templateLabels) > 0 }
 
-// workloadKind refuses the kinds that the operator reads for other ends, such as Secrets. A trait must
-// neither have those watched nor learn of them.
 func workloadKind(ref oam.WorkloadReference) (schema.GroupVersionKind, error) {
 	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	switch {
-	case ref.Name == "" || kind.Kind == "" || kind.Version == "":
+	if ref.Name == "" || kind.Kind == "" || kind.Version == "" {
 		return kind, faultf(reasonNoWorkload, "spec.workloadRef: give the workload's apiVersion, kind and name")
-	case kind.Group == "" && kind.Kind != "ReplicationController", strings.HasSuffix(kind.Group, ".k8s.io"), kind == traitKind,
-		slices.Contains([]string{v1alpha1.GroupVersion.Group, monitorKind.Group, "gleaner.dev"}, kind.Group):
-		return kind, faultf(reasonInvalid, "spec.workloadRef: a %s in %s is not a workload: name what runs the pods, such as a Deployment in apps/v1", ref.Kind, ref.APIVersion)
+	}
+	if err := hierarchy.CheckWorkloadKind(ref); err != nil {
+		return kind, faultf(reasonInvalid, "%v", err)
 	}
 	return kind, nil
 }
