@@ -1,6 +1,7 @@
 package collectors
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -206,18 +207,18 @@ func refusal(pod Pod, code int, body []byte) *Failure {
 	return failed(Unreachable, "answered %d: %.300s", code, body)
 }
 
+// presentVersion is how a page of this version starts, which spares reading a large one twice.
+var presentVersion = fmt.Appendf(nil, `{"version":%d,`, collectorapi.Version)
+
 func decode(body []byte, page any) *Failure {
 	var header struct {
 		Version int `json:"version"`
 	}
-	if err := json.Unmarshal(body, &header); err != nil {
-		return failed(OtherVersion, "gave something else than a page: %.200s", err)
-	}
-	if header.Version != collectorapi.Version {
+	if !bytes.HasPrefix(body, presentVersion) && json.Unmarshal(body, &header) == nil && header.Version != collectorapi.Version {
 		return failed(OtherVersion, "serves pages of version %d, and this program reads %d: use the gleaner of its release", header.Version, collectorapi.Version)
 	}
 	if err := json.Unmarshal(body, page); err != nil {
-		return failed(OtherVersion, "gave a page that cannot be read: %.200s", err)
+		return failed(OtherVersion, "gave something else than a page: %.200s", err)
 	}
 	return nil
 }
