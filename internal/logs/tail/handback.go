@@ -15,44 +15,53 @@ import (
 // So each stop brings its positions up to date, and keeps their time of modification. If that has
 // moved by the next start, it has been back, and its positions are newer than our offsets.
 
-// promtailHasRun reports whether the file was written after it was first asked for.
-func (o *offsets) promtailHasRun(positions string) bool {
-	info, err := os.Stat(positions)
-	return err == nil && info.ModTime().After(o.imports[positions])
+// handBack is a file of Promtail's positions, as of a stop.
+type handBack struct {
+	Path     string
+	Modified time.Time
 }
 
-// chooseHandBacks picks the jobs whose positions exist, and are not in use.
+func (h handBack) promtailHasRun() bool {
+	info, err := os.Stat(h.Path)
+	return err == nil && !info.ModTime().Equal(h.Modified)
+}
+
+// chooseHandBacks picks the jobs whose positions exist, and have not been written since the start.
 func (t *Tailer) chooseHandBacks() {
 	o := t.offsets
 	for key, j := range t.jobs {
-		if path := j.PromtailPositions; t.options.HandBack && o.handedBack[key] != path && exists(path) && !o.promtailHasRun(path) {
-			o.handedBack[key], o.jobsChanged = path, true
+		if !t.options.HandBack || j.PromtailPositions == "" {
+			continue
+		}
+		delete(o.handedBack, key)
+		if info, err := os.Stat(j.PromtailPositions); err == nil {
+			if o.jobsChanged = true; !info.ModTime().After(o.loaded) {
+				o.handedBack[key] = handBack{j.PromtailPositions, info.ModTime()}
+			}
 		}
 	}
 }
 
-// handBack is for offsets that have been stored. A file that several jobs read gets the lowest.
-func (t *Tailer) handBack() {
+// writePositions is for offsets that have been stored. A file that several jobs read gets the lowest.
+func (t *Tailer) writePositions() {
 	files := map[string]map[string]int64{}
-	for key, positions := range t.offsets.handedBack {
-		if t.jobs[key] == nil {
+	for key, j := range t.jobs {
+		to, chosen := t.offsets.handedBack[key]
+		if !chosen || !j.configured {
 			continue
 		}
-		if files[positions] == nil {
-			files[positions] = map[string]int64{}
+		if files[to.Path] == nil {
+			files[to.Path] = map[string]int64{}
 		}
-		for path, l := range t.jobs[key].logs {
+		for path, l := range j.logs {
 			if live := l.live(); live != nil && l.target != nil {
-				if other, seen := files[positions][path]; !seen || live.Offset < other {
-					files[positions][path] = live.Offset
+				if other, seen := files[to.Path][path]; !seen || live.Offset < other {
+					files[to.Path][path] = live.Offset
 				}
 			}
 		}
 	}
 	for positions, offsets := range files {
-		if t.offsets.promtailHasRun(positions) {
-			continue
-		}
 		if err := updatePositions(positions, offsets); err != nil && !isAbsent(err) {
 			t.options.Logger.Warn("Cannot update Promtail's positions; a Grafana Agent would send lines again", "path", positions, "err", err)
 		}
@@ -83,18 +92,15 @@ func updatePositions(path string, offsets map[string]int64) error {
 
 // takeBack forgets the jobs that Promtail has carried on with, so that they are new once more.
 func (t *Tailer) takeBack() {
-	o, newer := t.offsets, map[string]bool{}
-	for key, positions := range o.handedBack {
-		if o.promtailHasRun(positions) {
-			newer[positions] = true
+	o := t.offsets
+	for key, to := range o.handedBack {
+		if to.promtailHasRun() {
 			delete(t.jobs, key)
+			delete(o.imports, to.Path)
+			o.changed, o.jobsChanged = true, true
 		}
 		if t.jobs[key] == nil {
 			delete(o.handedBack, key)
 		}
-	}
-	for positions := range newer {
-		delete(o.imports, positions)
-		o.changed, o.jobsChanged = true, true
 	}
 }

@@ -37,7 +37,7 @@ func TestPromtailCanComeBackAndLeaveAgain(t *testing.T) {
 	handedBack(300)
 
 	n.write("0.log", numbered(300, 500))
-	promtailStopsAt(400, n.offsets.imports[positions].Add(time.Millisecond))
+	promtailStopsAt(400, time.Now().Add(-time.Second))
 	n.start()
 	n.expectOnly(numbered(100, 300) + numbered(400, 500))
 	handedBack(500)

@@ -21,8 +21,8 @@ type storedJobs struct {
 	Since map[Key]time.Time
 	// Imports has, for each file of Promtail's positions, when it was first asked for.
 	Imports map[string]time.Time
-	// HandedBack has, for each job whose offsets go into such a file at a stop, its path.
-	HandedBack map[Key]string
+	// HandedBack has, for each job whose offsets go into such a file at a stop, that file.
+	HandedBack map[Key]handBack
 }
 
 // storedLogs is the content of the offsets file.
@@ -42,7 +42,7 @@ type logRecord struct {
 // offsets is the state of the two files.
 type offsets struct {
 	imports              map[string]time.Time
-	handedBack           map[Key]string
+	handedBack           map[Key]handBack
 	loaded               time.Time
 	changed, jobsChanged bool
 	// writing yields the result of the commit under way, if there is one.
@@ -53,7 +53,7 @@ type offsets struct {
 func (t *Tailer) statePath(name string) string { return filepath.Join(t.options.StatePath, name) }
 
 func (t *Tailer) loadOffsets(now time.Time) error {
-	jobs, logs := storedJobs{Imports: map[string]time.Time{}, HandedBack: map[Key]string{}}, storedLogs{}
+	jobs, logs := storedJobs{Imports: map[string]time.Time{}, HandedBack: map[Key]handBack{}}, storedLogs{}
 	err := errors.Join(
 		statefile.Read(t.statePath(jobsFile), format, &jobs, t.options.Logger),
 		statefile.Read(t.statePath(offsetsFile), format, &logs, t.options.Logger))
@@ -127,7 +127,7 @@ func (t *Tailer) commitLast() error {
 	t.chooseHandBacks()
 	t.commit()
 	if t.awaitCommit(); t.offsets.err == nil {
-		t.handBack()
+		t.writePositions()
 	}
 	return t.offsets.err
 }
