@@ -32,12 +32,12 @@ It reads the cluster, or with -f manifests, rule files and values of the old ope
 On a cluster, -n keeps to one namespace's agents. The exit code is 1 while something blocks.`,
 		Example: `  gleaner migrate --image registry.example.com/gleaner:v1
   gleaner migrate -o json | jq -r '.steps[].commands[]?'
-  helm template loki grafana/loki | gleaner migrate -f -`,
+  gleaner migrate -f monitoring/ -f rules/`,
 	}
 	input, out := offerManifests(s, command), offerOutput(command, "wide")
 	var chart string
 	flags, images := command.Flags(), &input.options.Workload
-	flags.StringVar(&chart, "chart", "deploy/chart", "Folder of Gleaner's chart, for the commands")
+	flags.StringVar(&chart, "chart", "deploy/chart", "Folder or archive of Gleaner's chart, for the commands")
 	flags.StringVar(&images.Image, "image", images.Image, "Gleaner's image, where the cluster can pull it")
 	flags.StringVar(&images.ExporterRegistry, "exporter-registry", "", "A mirror for the exporters' images")
 	command.RunE = func(_ *cobra.Command, more []string) error {
@@ -165,8 +165,10 @@ func printSteps(p *term.Printer, heading string, steps []migrate.Step, whole boo
 		for _, command := range step.Commands {
 			if !whole && len(command) > migrateCommandBytes {
 				p.Printf("     %s\n", term.Warning.Of("A command of "+strconv.Itoa(len(command))+" bytes is left out here: -o wide prints it."))
-			} else {
-				p.Printf("       %s\n", command)
+				continue
+			}
+			for _, line := range strings.SplitAfter(command, migrate.AndThen) {
+				p.Printf("       %s\n", strings.TrimSuffix(line, "\n"))
 			}
 		}
 		p.Printf("\n")

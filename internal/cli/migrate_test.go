@@ -184,7 +184,7 @@ func TestMigrateFindsEachDifferenceAndNoNearMiss(t *testing.T) {
 		"pods with no successor":     {"would-stop", "StatefulSet/a", migrateOurs("GrafanaAgent", "m/a", "") + oldConfig("x"), agent + oldConfig("x")},
 		"an invalid agent":           {"agent-invalid", "blocker GrafanaAgent m/a", migrateAgent("volumeMounts: [{name: nowhere, mountPath: /c}]", "", ""), agent},
 		"a port as a pattern":        {"stops-working", "spec.endpoints[0].port", agent + migrateMonitor("m/s", "", "port: 'a|b'"), agent + migrateMonitor("m/s", "", "port: a-b")},
-		"an exec probe": {"stops-working", "no shell", migrateAgent("containers: [{name: grafana-agent, livenessProbe: {exec: {command: [sh]}}}]", "", ""),
+		"an exec probe": {"would-stop", "no shell", migrateAgent("containers: [{name: grafana-agent, livenessProbe: {exec: {command: [sh]}}}]", "", ""),
 			migrateAgent("containers: [{name: grafana-agent, livenessProbe: {tcpSocket: {port: 8080}}}]", "", "")},
 		"a file of the old Secret": {"stops-working", "which is empty",
 			agent + additional + migrateDoc("v1", "Secret", "m/s", "stringData: {k: '[{job_name: a, bearer_token_file: /var/lib/grafana-agent/secrets/x}]'}"),
@@ -223,7 +223,7 @@ func TestMigrateFindsEachDifferenceAndNoNearMiss(t *testing.T) {
 		"a node's files": {"logs-unprivileged", "m/more", agent + migrateOurs("LogsInstance", "m/more", "additionalScrapeConfigs: {name: s, key: k}"), agent + additional},
 
 		"a pinned image":    {"pinned-image", "note GrafanaAgent m/a: spec.image", migrateAgent("image: 'r.example/grafana/agent:v1'", "", ""), migrateAgent("image: 'r.example/agent:v1'", "", "")},
-		"a renamed image":   {"foreign-image", "blocker GrafanaAgent m/a: spec.image", migrateAgent("image: 'r.example/agent:v1'", "", ""), migrateAgent("image: 'r.example/gleaner:v1'", "", "")},
+		"a renamed image":   {"foreign-image", "blocker GrafanaAgent m/a: spec.image", migrateAgent("image: 'r.example/agent:v1'", "", ""), migrateAgent("image: 'grafana/agent:v0.37.4', containers: [{name: grafana-agent, image: 'r.example/gleaner:v1'}]", "", "")},
 		"a mirror":          {"mirror-in-use", "r.example", agent + redis + migrateOperator("m/op", "r.example/"+migrateImage, "", ""), agent + redis + operator},
 		"exporters' images": {"images", "redis_exporter", agent + redis, agent + migrateIntegration("m/i", "agent", "")},
 		"a newer exporter":  {"exporter-version", "Integration m/r", agent + redis, redis},
@@ -295,7 +295,9 @@ func TestMigrateOrdersItsSteps(t *testing.T) {
 }
 
 func TestMigrateLeavesAlloysCRDAlone(t *testing.T) {
-	report := migration(t, migrateAgent("", "", "")+migrateCRD("podlogs.monitoring.grafana.com", migrateFluxMarks, "spec: {versions: [{name: v1alpha2, served: true}]}"))
+	input := migrateAgent("", "", "") + migrateCRD("podlogs.monitoring.grafana.com", migrateFluxMarks, "spec: {versions: [{name: v1alpha2, served: true}]}")
+	assert.Contains(t, migration(t, input, "--chart=c.tgz").Steps[0].Commands[0], "tar -xzOf c.tgz gleaner/crds/")
+	report := migration(t, input)
 	assert.Empty(t, migrateLines(report, "crd-unprotected"))
 	files, err := filepath.Glob(testenv.Path(t, "deploy/crds/*.yaml"))
 	require.NoError(t, err)

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/deploy"
 )
 
 const (
@@ -114,23 +116,38 @@ func (a *analysis) checkCRDVersions() (kept []string) {
 	return kept
 }
 
-// applyCRDs takes the chart's folder whole, unless a CRD is to be left alone.
+// applyCRDs takes all of the chart's, unless one is to be left alone.
 func (a *analysis) applyCRDs(kept []string) Step {
-	folder, args := path.Join(a.options.Chart, "crds")+"/", []string{"apply", "--server-side", "--force-conflicts"}
 	step := Step{Title: "Apply Gleaner's CRDs", Advice: []string{"They take every field that the old ones took, and the old operator runs under them."}}
+	apply := func(files ...string) string {
+		args := []string{"apply", "--server-side", "--force-conflicts"}
+		for _, file := range files {
+			args = append(args, "--filename="+file)
+		}
+		return a.options.kubectl("", args...)
+	}
+	chart := a.options.Chart
 	if len(kept) == 0 {
-		args = append(args, "--filename="+folder)
+		step.Commands = []string{shellescape.QuoteCommand([]string{"helm", "show", "crds", "--", chart}) + " | " + apply("-")}
+		return step
+	}
+	step.Advice = append(step.Advice, "This leaves "+listed(slices.Compact(kept))+" as it is.")
+	if strings.HasSuffix(chart, ".tgz") {
+		step.Commands = []string{shellescape.QuoteCommand(append([]string{"tar", "-xzOf", chart}, crdFiles("gleaner", kept)...)) + " | " + apply("-")}
 	} else {
-		step.Advice = append(step.Advice, "This leaves "+listed(slices.Compact(kept))+" as it is.")
-		for _, name := range append(slices.Sorted(maps.Keys(oldCRDs)), "metricstraits.standard.oam.dev", "remoteclusters.gleaner.dev") {
-			replaced, old := oldCRDs[name]
-			if plural, group, _ := strings.Cut(name, "."); (replaced || !old) && !slices.Contains(kept, name) {
-				args = append(args, "--filename="+folder+group+"_"+plural+".yaml")
-			}
+		step.Commands = []string{apply(crdFiles(chart, kept)...)}
+	}
+	return step
+}
+
+func crdFiles(chart string, but []string) (files []string) {
+	entries, _ := deploy.CRDs.ReadDir("crds") // It is built in.
+	for _, entry := range entries {
+		if group, plural, _ := strings.Cut(strings.TrimSuffix(entry.Name(), ".yaml"), "_"); !entry.IsDir() && !slices.Contains(but, plural+"."+group) {
+			files = append(files, path.Join(chart, "crds", entry.Name()))
 		}
 	}
-	step.Commands = []string{a.options.kubectl("", args...)}
-	return step
+	return files
 }
 
 // protectCRDs covers a monitors' CRD only if it came with the old operator. Another's stays with its owner.

@@ -21,7 +21,7 @@ import (
 // Options say how Gleaner is to be installed.
 type Options struct {
 	Target
-	// Chart is the folder of Gleaner's chart.
+	// Chart is the folder or archive of Gleaner's chart.
 	Chart     string
 	Translate translate.Options
 	// Workload has the images.

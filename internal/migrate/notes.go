@@ -5,13 +5,13 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/translate"
 )
 
 var (
-	setAside     = Topic{Note, "set-aside", "The operator will have this to say in these objects' status.", ""}
-	stopsWorking = Topic{Blocker, "stops-working", "Gleaner would accept these, and they would not work as they did.", "Change them as each message says."}
-	variable     = Topic{Change, "variable", "The Grafana Agent replaced variables here, and Gleaner leaves them as they are written.", ""}
-	newAddress   = Topic{Change, "integration-address", "These Integrations take data, and get a pod and a Service of their own.", "Point the senders, or your own Service, at them."}
+	setAside   = Topic{Note, "set-aside", "The operator will have this to say in these objects' status.", ""}
+	variable   = Topic{Change, "variable", "The Grafana Agent replaced variables here, and Gleaner leaves them as they are written.", ""}
+	newAddress = Topic{Change, "integration-address", "These Integrations take data, and get a pod and a Service of their own.", "Point the senders, or your own Service, at them."}
 
 	// noteTopics sorts the operator's notes by a phrase of theirs. The zero Topic is for what is no difference.
 	noteTopics = []struct {
@@ -20,9 +20,6 @@ var (
 	}{
 		{"was not checked", Topic{}},
 		{"storage is ephemeral", Topic{}},
-		{"matches nothing: it is a port's name", stopsWorking},
-		{"/var/lib/grafana-agent/secrets, which is empty", stopsWorking},
-		{"has an exec probe or hook", stopsWorking},
 		{"names a variable", variable},
 		{"from enforcedNamespaceLabel", labelNowEnforced},
 		{"has no effect on the stream", streamLabel},
@@ -61,13 +58,18 @@ func (a *analysis) checkNotes(g *agent) map[Object][]string {
 		a.addNotes(g, objectOf(v1alpha1.GrafanaAgentKind, g), result.Notes...)
 		for _, instance := range result.Instances {
 			for _, note := range instance.Notes {
-				var object Object
-				object.Kind, object.Name, _ = strings.Cut(note.Subject, " ")
-				object.Namespace, object.Name, _ = strings.Cut(object.Name, "/")
-				byObject[object] = append(byObject[object], note.Text)
-				a.addNotes(g, object, note.Text)
+				if object := subjectOf(note); !note.StopsWork() { // Those are faults.
+					byObject[object] = append(byObject[object], note.Text)
+					a.addNotes(g, object, note.Text)
+				}
 			}
 		}
 	}
 	return byObject
+}
+
+func subjectOf(note translate.Note) (object Object) {
+	object.Kind, object.Name, _ = strings.Cut(note.Subject, " ")
+	object.Namespace, object.Name, _ = strings.Cut(object.Name, "/")
+	return object
 }

@@ -66,8 +66,8 @@ func (a *analysis) checkPin(g *agent, field string, p pin) {
 // wouldRun asks the builder of pods, whose rule it is.
 func wouldRun(image string) bool {
 	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: v1alpha1.GrafanaAgentSpec{Image: &image}}
-	built, err := workload.BuildMetrics(agent, workload.Options{})
-	return err != nil || built.Shards[0].Spec.Template.Spec.Containers[0].Image == image
+	built, err := workload.BuildMetrics(agent, workload.Options{Image: workload.DefaultImage})
+	return err == nil && built.Shards[0].Spec.Template.Spec.Containers[0].Image == image
 }
 
 func selectsAny(tree *hierarchy.Tree) bool { return len(tree.Instances) > 0 }

@@ -24,6 +24,7 @@ var (
 		"Change them as each message says, or trust their namespaces as the steps do. " + acceptRemedy,
 	}
 	rejected           = Topic{Blocker, "rejected", "Gleaner would reject these objects.", "Correct them. " + acceptRemedy}
+	stopsWorking       = Topic{Blocker, "stops-working", "Gleaner would accept these, and collect nothing by them.", "Change them as each message says. " + acceptRemedy}
 	integrationRefused = Topic{Blocker, "integration-refused", "Gleaner cannot run these Integrations.", "Replace or remove them. " + acceptRemedy}
 	badAgent           = Topic{Blocker, "agent-invalid", "Gleaner would not run these agents as they are written.", "Correct them."}
 	wouldStop          = Topic{
@@ -171,23 +172,35 @@ func (t *translation) weigh(g *agent, watched []string) {
 		}
 		c := takeover.Case{Part: part, Agent: g.GrafanaAgent, Result: t.results[part.Side], Connections: t.connections, Ran: g.ran[part], Watched: watched}
 		losses, _ := c.Losses() // Only Access fails, and permissions have a check of their own.
+		ran := c.Ran != nil || slices.ContainsFunc(c.Result.Instances, func(i translate.InstanceResult) bool {
+			return part.Side != hierarchy.Integrations || part.Succeeds(i)
+		})
 		for _, loss := range losses {
-			if blocking[loss.ID] = !loss.IsAccepted(g); c.Ran != nil && blocking[loss.ID] && strings.Count(loss.ID, "/") < 2 {
+			isOfObject := strings.Count(loss.ID, "/") == 2
+			if blocking[loss.ID] = !loss.IsAccepted(g); ran && blocking[loss.ID] && !isOfObject {
 				t.faults[fault{wouldStop, g.object(), loss.ID + ": " + loss.Message}] = true
 			}
 		}
 	}
-	add := func(topic Topic, o Object, message string) {
-		t.faults[fault{topic, o, message}] = blocking[path.Join(o.Kind, o.Namespace, o.Name)]
-	}
+	t.eachFault(func(f fault) { t.faults[f] = blocking[path.Join(f.Kind, f.Namespace, f.Name)] })
+}
+
+func (t *translation) eachFault(visit func(fault)) {
 	for side, result := range t.results {
 		for i, instance := range result.Instances {
-			if side != hierarchy.Integrations {
-				for _, r := range instance.Rejected {
-					add(rejected, Object{r.Kind, r.Namespace, r.Name}, r.Message)
+			if side == hierarchy.Integrations {
+				if c := t.connections[i]; c.Reason != "" {
+					visit(fault{integrationRefused, objectOf(v1alpha1.IntegrationKind, instance.Instance), c.Message})
 				}
-			} else if c := t.connections[i]; c.Reason != "" {
-				add(integrationRefused, objectOf(v1alpha1.IntegrationKind, instance.Instance), c.Message)
+				continue
+			}
+			for _, r := range instance.Rejected {
+				visit(fault{rejected, Object{r.Kind, r.Namespace, r.Name}, r.Message})
+			}
+			for _, note := range instance.Notes {
+				if note.StopsWork() {
+					visit(fault{stopsWorking, subjectOf(note), note.Text})
+				}
 			}
 		}
 	}

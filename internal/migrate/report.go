@@ -92,7 +92,10 @@ func (o Object) String() string {
 	return o.Kind + " " + o.Namespace + "/" + o.Name
 }
 
-// Step is something to do. Its commands are lines for a POSIX shell.
+// AndThen joins the lines of a command, each of which runs only if the one before it succeeded.
+const AndThen = " &&\n"
+
+// Step is something to do. Its commands are for a POSIX shell.
 type Step struct {
 	Title    string   `json:"title"`
 	Advice   []string `json:"advice,omitempty"`

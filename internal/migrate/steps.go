@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/takeover"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
@@ -73,14 +77,20 @@ func (a *analysis) installStep() Step {
 func (a *analysis) waitStep() Step {
 	step := Step{Title: "Wait for the takeover"}
 	for _, g := range a.agents {
-		condition := "--for=condition=Ready"
+		if g.Spec.Paused || !slices.ContainsFunc(g.trees, selectsAny) {
+			continue
+		}
+		wait := func(object, until string) {
+			step.Commands = append(step.Commands, a.options.kubectl(g.Namespace, "wait", object, "--for="+until, "--timeout=15m"))
+		}
+		if g.hasOldPods && meta.IsStatusConditionTrue(g.Status.Conditions, v1alpha1.ConditionTakenOver) { // That is left from an earlier takeover.
+			wait("secret/"+takeover.CredentialsSecret(g.Name), "delete")
+		}
 		if g.hasOldPods {
-			condition = "--for=condition=TakenOver"
+			wait(g.target(), "condition="+v1alpha1.ConditionTakenOver)
 		}
-		if !g.Spec.Paused && slices.ContainsFunc(g.trees, selectsAny) {
-			step.Advice = []string{"If one times out, its old pods are still collecting, and `kubectl describe` of the agent says what is missing."}
-			step.Commands = append(step.Commands, a.options.kubectl(g.Namespace, "wait", g.target(), condition, "--timeout=15m"))
-		}
+		wait(g.target(), "condition="+v1alpha1.ConditionReady)
+		step.Advice = []string{"If one times out, `kubectl describe` of the agent says why. The old pods go on while replacing them would lose something."}
 	}
 	return step
 }
@@ -117,8 +127,8 @@ func (a *analysis) removePlans() Step {
 			chain = append(chain, a.options.kubectl(g.Namespace, "wait", name, reloader, "--timeout=3m"), a.options.kubectl(g.Namespace, "rollout", "status", name, "--timeout=15m"))
 		}
 		chain = append(chain, a.options.kubectl(g.Namespace, "delete", "secrets,roles,rolebindings", "--selector="+workload.AgentLabel+"="+g.Name))
-		step.Commands = append(step.Commands, strings.Join(chain, " && "))
-		step.Advice = []string{"Samples that Gleaner has not sent by then are lost. The old log agents go on from where they had stopped, and send the lines since then again."}
+		step.Commands = append(step.Commands, strings.Join(chain, AndThen))
+		step.Advice = []string{"What the collectors have not sent when they stop is lost."}
 	}
 	return step
 }
