@@ -16,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help build image release push-release generate tools lab demo demo-stop clean \
 	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery \
-	bench-traits bench-nodes bench-gateway bench-e2e
+	bench-traits bench-nodes bench-gateway bench-cli bench-e2e
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
@@ -94,7 +94,7 @@ test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
 	@if $(CLUSTER) check; then $(MAKE) lab && hack/tools.sh browser && hack/lab/e2e.sh $(if $(RUN),-test.run '$(RUN)'); \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
 
-bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-traits bench-nodes bench-gateway bench-e2e ## Run every benchmark
+bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-traits bench-nodes bench-gateway bench-cli bench-e2e ## Run every benchmark
 
 bench-go: ## Run the packages' own benchmarks
 	@hack/tools.sh test
@@ -130,6 +130,11 @@ bench-traits bench-nodes bench-gateway:
 	@hack/tools.sh test
 	$(BUILD) -o .tools/peers/ ./cmd/gleaner-operator ./cmd/gleaner-gateway
 	go run ./test/scale $(FLAGS) $(@:bench-%=%)
+
+bench-cli: ## Time gleaner's commands and page with 5,000 monitors and 20,000 targets
+	@hack/tools.sh test
+	$(BUILD) -o .tools/peers/ ./cmd/gleaner ./cmd/gleaner-operator ./cmd/gleaner-metrics ./cmd/gleaner-logs
+	go run ./test/scale -trials 3 $(FLAGS) cli
 
 bench-e2e: ## Time a new ServiceMonitor's first sample, in a sealed cluster
 	@$(CLUSTER) check

@@ -34,13 +34,18 @@ type process struct {
 
 // run starts a program with an empty environment, which keeps GOGC, proxies and the like from changing its defaults.
 func (c *cluster) run(ctx context.Context, program string, args ...string) (*process, error) {
+	return c.runWith(ctx, nil, program, args...)
+}
+
+// runWith is run with some variables.
+func (c *cluster) runWith(ctx context.Context, variables []string, program string, args ...string) (*process, error) {
 	log, err := os.CreateTemp(cmp.Or(c.logs, c.dir), filepath.Base(program)+"-*.log")
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	p := &process{command: exec.CommandContext(ctx, program, args...), log: log.Name(), started: time.Now(), timeLimit: c.timeLimit}
-	p.command.Stdout, p.command.Stderr, p.command.Env = log, log, []string{"KUBECONFIG=" + c.kubeconfig()}
+	p.command.Stdout, p.command.Stderr, p.command.Env = log, log, append(variables, "KUBECONFIG="+c.kubeconfig())
 	if err := p.command.Start(); err != nil {
 		return nil, err
 	}
