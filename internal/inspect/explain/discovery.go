@@ -76,7 +76,7 @@ func (q *inquiry) selectorMiss(s *source, d *metricsplan.Discovery) Link {
 	if closest != nil && len(short.unmet) == 0 {
 		return pending(StepSelector, "the collectors have yet to see %s", objectOf(kind.Name, closest))
 	}
-	if closest == nil || short.distanceBetween(s.Name, closest.Name) > namesake {
+	if len(d.Namespaces) > 0 && (closest == nil || short.distanceBetween(s.Name, closest.Name) > namesake) {
 		for _, other := range list[cluster.Metadata](q, kind, cluster.Query{Labels: wants.String(), Limit: 1}).Items {
 			return link.with(objectOf(kind.Name, &other).String()+" matches, but is in another namespace").
 				fix("add %s to the namespaceSelector's matchNames, or move the %s there; an agent with ignoreNamespaceSelectors needs the latter", other.Namespace, s.Kind)
@@ -114,6 +114,10 @@ func (w *walk) undiscovered(s *source, j *job) Link {
 	}
 	if found := w.survey(d); found.fault != nil {
 		return *found.fault
+	}
+	if w.focus != nil {
+		return pending(StepEndpoints, "the collectors know no address of it").
+			fix("ask again in a moment; if this stays: kubectl -n %s get endpointslices", w.focus.Namespace)
 	}
 	return link
 }

@@ -34,7 +34,7 @@ func hidden(step Step, question string, gaps ...cluster.Gap) Link {
 }
 
 // remedy finds where the operator's and the collectors' messages turn from the fault to its cure.
-var remedy = regexp.MustCompile(`^(.*)[:;] ((?:add|choose|correct|create|give|grant|install|keep|list|move|name|narrow|raise|refer|remove|rename|run|set|shorten|start|use|write) [^:]*)$`)
+var remedy = regexp.MustCompile(`^(.* .*)[:;] ((?:add|choose|correct|create|give|grant|install|keep|list|move|name|narrow|raise|refer|remove|rename|run|set|shorten|start|use|write) [^:]*)$`)
 
 // reported is a broken link for such a message, with a fix for one that has none.
 func reported(step Step, message, otherwise string) Link {
