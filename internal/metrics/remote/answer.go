@@ -36,3 +36,10 @@ func outcomeV2(response *http.Response, proxy *url.URL) (written wire.Counts, er
 	}
 	return written, err
 }
+
+// isPartial reports whether the counts that came with a refusal tell what was refused. Mimir's do not: it
+// counts what arrived, before it judges any of it, and no exemplar of a tenant that has them turned off.
+func isPartial(written, sent wire.Counts) bool {
+	lost := sent.Minus(written)
+	return written.Points() > 0 && (lost.Points() > 0 || lost.Exemplars > 0 && written.Exemplars > 0)
+}

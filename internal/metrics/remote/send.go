@@ -110,7 +110,7 @@ func (s *stream) try(ctx context.Context, r *request, p *payload, attempt int) e
 	if p.counts != (wire.Counts{}) {
 		written, err := p.client.post(ctx, p, attempt)
 		// A 2.0 receiver that has written some of a request has judged every series, so a split gains nothing.
-		if status := delivery.StatusOf(err); err != nil && (!status.RefusesContent() || written.Points() == 0) {
+		if status := delivery.StatusOf(err); err != nil && (!status.RefusesContent() || !isPartial(written, p.counts)) {
 			return err
 		}
 		p.client.hasAccepted.Store(true)

@@ -4,6 +4,8 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -204,6 +206,33 @@ func TestSuccessCountsOnlyWhatWasWritten(t *testing.T) {
 	awaitEmpty(t, d)
 	require.Equal(t, 2.0, testutil.ToFloat64(d.client.Load().metrics.sent[0]))
 	require.Equal(t, 1.0, testutil.ToFloat64(d.client.Load().metrics.failed[0]))
+}
+
+// Mimir's headers count what arrived, whatever it goes on to refuse.
+func TestARefusalThatCountsEverythingIsSplit(t *testing.T) {
+	address := metricstest.Exporter(t, func(w http.ResponseWriter, r *http.Request) {
+		request, err := promremote.DecodeWriteV2Request(r.Body)
+		if !assert.NoError(t, err) {
+			return
+		}
+		w.Header().Set("X-Prometheus-Remote-Write-Samples-Written", strconv.Itoa(len(request.Timeseries)))
+		w.Header().Set("X-Prometheus-Remote-Write-Exemplars-Written", "0")
+		if slices.Contains(request.Symbols, "bad") {
+			http.Error(w, "per-user series limit exceeded", http.StatusBadRequest)
+		}
+	})
+	d := newRig(t, t.TempDir()).apply("url: 'http://" + address + "', " + v2)
+	traced := floatSeries(2, 1, "__name__", "a")
+	traced.Exemplars = []prompb.Exemplar{{Value: 1, Timestamp: 2}}
+	d.Append(part(1, 1, "a", "bad", "c"))
+	awaitEmpty(t, d)
+	d.Append(partOf(t, 2, traced, floatSeries(2, 1, "__name__", "bad")))
+	awaitEmpty(t, d)
+
+	c := d.client.Load()
+	require.Equal(t, 3.0, testutil.ToFloat64(c.metrics.sent[0]))
+	require.Equal(t, 2.0, testutil.ToFloat64(c.metrics.failed[0]))
+	require.Contains(t, *c.lastRefusal.Load(), "series limit")
 }
 
 func TestMetadataLastsFromASeriesFirstSampleToItsLast(t *testing.T) {
