@@ -49,7 +49,7 @@ type Config struct {
 type Opener func(ctx context.Context, config Config) (Provider, error)
 
 const (
-	callsPerSecond = 4 // DigitalOcean's 250 a minute is the lowest short-term limit.
+	callsPerSecond = 4 // DigitalOcean allows 250 a minute. Linode's 200 is for pages, which hold 500 instances each.
 	callBurst      = 100
 	callTimeout    = time.Minute
 	longestWait    = time.Minute
