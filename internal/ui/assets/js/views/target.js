@@ -43,7 +43,7 @@ function labels(title, values, noteOf) {
   const rows = Object.entries(values).map(([name, value]) => ({ name, value, note: noteOf(name, value) || {} }));
   const key = new Set(rows.filter(({ note }) => note.sign).map(({ note }) => `${note.sign} ${note.meaning}`));
   return h("section", {}, h("h3", {}, title, h("span.quiet.key", {}, [...key].join(", "))),
-    h("table.labels", { "aria-label": title }, h("colgroup", {}, h("col"), h("col"), h("col")),
+    h("table.labels", { "aria-label": title, "--names": rows.some(({ name }) => name.length > 24) ? "56%" : "32%" }, h("colgroup", {}, h("col"), h("col"), h("col")),
       h("tbody", {}, rows.map(({ name, value, note }) => h("tr", { "data-state": note.state },
-        h("td", { "aria-label": note.meaning }, note.sign), h("th", { scope: "row" }, name), h("td", {}, note.was && h("del", {}, note.was), value))))));
+        h("td", { "aria-label": note.meaning }, note.sign), h("th", { scope: "row" }, name.split(/(?<=[^_]_)(?=[^_])/).map((part) => [part, h("wbr")])), h("td", {}, note.was && h("del", {}, note.was), value))))));
 }

@@ -30,15 +30,15 @@ export const targets = {
         choices("Signal", "logs", [["", "Metrics"], ["1", "Logs"]]),
         choices("Health", "health", [["", "Active"], ["down", "Down"], ["up", "Up"], ["unknown", "Unknown"], ["dropped", "Dropped"]]),
         filter("Address, pod, error or label=value")),
-      whenLoaded(source, list),
+      whenLoaded(source, (result) => list(result, source.outdated)),
     ];
   },
 };
 
-function list(result) {
+function list(result, outdated) {
   return [
     unanswered(result.failures),
-    h("div.box", { "data-key": "targets" }, result.targets.length ? table("Targets", columns(), result.targets, keyOf) : nothing(result)),
+    h("div.box", { "data-key": "targets", "aria-busy": outdated }, result.targets.length ? table("Targets", columns(), result.targets, keyOf) : nothing(result)),
     pager(active(result.matched) + (result.matched.dropped ?? 0)),
     result.unlisted > 0 && h("p.quiet", {}, `${number(result.unlisted)} more were dropped by discoveries that keep no list of them.`),
   ];
@@ -55,6 +55,7 @@ function columns() {
     ]],
     ["Monitor", "word", (target) => (target.monitor ? explainLink(target.monitor) : target.job)],
     roomy && param("health") !== "dropped" && ["Labels", "wrap", chips],
+    roomy && param("health") === "dropped" && ["Pod", "word", ({ namespace, pod }) => pod && explainLink({ kind: "Pod", namespace, name: pod })],
     scrapes && ["Scraped", "numeric", (target) => relative(target.lastScrape)],
     scrapes && roomy && ["Took", "numeric", (target) => target.lastScrape && seconds(target.durationSeconds)],
     scrapes && ["Samples", "numeric", (target) => target.lastScrape && number(target.samples)],
