@@ -33,6 +33,7 @@ func Start(t testing.TB, crdFolders ...string) *Server {
 		UseExistingCluster:       new(false),
 		ControlPlaneStartTimeout: patience,
 		ControlPlaneStopTimeout:  patience,
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
 	}
 	for _, folder := range crdFolders {
 		env.CRDDirectoryPaths = append(env.CRDDirectoryPaths, Path(t, folder))
