@@ -66,8 +66,8 @@ func (b *builder) metricsProgram(shard int, storage storage) program {
 		volumes: storage.volumes,
 		mounts:  []corev1.VolumeMount{{Name: storage.name, MountPath: dataFolder}},
 	}
-	if b.options.RootOwnsClaims && len(storage.claims) > 0 {
-		run.secure = b.openRootsClaims
+	if len(storage.claims) > 0 {
+		run.secure = b.openClaims
 	}
 	if storage.maxBytes > 0 {
 		run.args = append(run.args, fmt.Sprintf("--storage.max-bytes=%d", storage.maxBytes))
@@ -76,9 +76,11 @@ func (b *builder) metricsProgram(shard int, storage storage) program {
 	return run
 }
 
-// openRootsClaims keeps the Grafana Agent's user, as no other could write to its volumes.
-func (b *builder) openRootsClaims(pod *corev1.PodSpec) {
-	if b.mayBeRoot(pod) {
+// openClaims gives the collector what the Grafana Agent wrote as root. Where fsGroup cannot, it keeps that user.
+func (b *builder) openClaims(pod *corev1.PodSpec) {
+	// A Grafana Agent that has been back leaves its files below a root that is open already. The queues' files are few.
+	pod.SecurityContext.FSGroupChangePolicy = cmp.Or(pod.SecurityContext.FSGroupChangePolicy, new(corev1.FSGroupChangeAlways))
+	if b.options.RootOwnsClaims && b.mayBeRoot(pod) {
 		asRoot(pod)
 		b.note("the metrics collectors run as root, as the Grafana Agent did, since its volumes may pay no heed to fsGroup: "+
 			"to end that, give their files to user %d and remove the label %s from the claims", imageGroup, RootOwnedLabel)

@@ -25,7 +25,7 @@ import (
 const (
 	// markKey holds the time at which it was put there, so that a restart need not ask again.
 	markKey = "gleaner-probe"
-	// probeTime is how long the old operator gets to answer.
+	// probeTime is the least time that the old operator gets to answer.
 	probeTime = 10 * time.Second
 	// probePause is the time between its answer and the next question, in units of probeTime.
 	probePause = 2
@@ -37,13 +37,30 @@ type probe struct {
 	version string
 	// marked is zero while there is no mark, and undone unless the last one was removed.
 	marked, undone time.Time
+	// passed is set while the old operator is taken to have stopped, and mistakes counts how often it had not.
+	passed   bool
+	mistakes int
+}
+
+// patience is how long a mark must stay. The old operator first ends the reconciliation that it is in,
+// which takes longer the more monitors there are. Each mistake has cost two rollouts, so it grows fast.
+func (p *probe) patience(least time.Duration, monitors int32) time.Duration {
+	wait := least + least*time.Duration(min(monitors, 1000))/100
+	switch {
+	case p.mistakes > 0:
+		return wait << (3 * min(p.mistakes, 3))
+	case !p.undone.IsZero():
+		return 3 * wait
+	default:
+		return wait
+	}
 }
 
 // probeOldOperator sets halt unless the old operator is known to have stopped.
 func (r *round) probeOldOperator(ctx context.Context) error {
 	cached, p := r.old.secret(takeover.CredentialsSecret(r.agent.Name)), &r.probe
 	if cached == nil {
-		*p = probe{}
+		*p = probe{passed: r.hadOld, mistakes: p.mistakes}
 		return nil
 	}
 	if cached.ResourceVersion != p.version {
@@ -58,27 +75,30 @@ func (r *round) probeOldOperator(ctx context.Context) error {
 		p.version, p.marked = cached.ResourceVersion, marked
 	}
 
-	wait := cmp.Or(r.options.probeTime, probeTime)
-	left := time.Until(p.undone.Add(probePause * wait))
+	if p.passed && p.marked.IsZero() {
+		p.passed, p.mistakes = false, p.mistakes+1
+	}
+	least := cmp.Or(r.options.probeTime, probeTime)
+	wait, left := p.patience(least, r.agent.Status.Monitors), time.Until(p.undone.Add(probePause*least))
 	if p.marked.IsZero() && left <= 0 {
 		if err := r.mark(ctx, cached); err != nil {
 			return fmt.Errorf("mark Secret %s, to learn whether the Grafana Agent Operator still runs: %w", cached.Name, err)
 		}
 	}
 	if !p.marked.IsZero() {
-		if left = time.Until(p.marked.Add(wait)); left <= 0 {
-			p.undone = time.Time{}
+		if left = time.Until(p.marked.Add(wait)); left <= 0 || p.passed {
+			p.passed, p.undone = true, time.Time{}
 			return nil
 		}
 	}
 	r.queue.AddAfter(requestFor(r.agent), left)
-	r.halt()
+	r.halt(wait.Round(time.Second))
 	return nil
 }
 
 func (r *round) mark(ctx context.Context, secret *metav1.PartialObjectMetadata) error {
 	now := time.Now()
-	// The old operator's reference is not a controller's, and both operators watch only those that are.
+	// The old operator's reference is not a controller's, and it watches only those that are.
 	patch, err := json.Marshal(corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{UID: secret.UID, OwnerReferences: []metav1.OwnerReference{
 			*metav1.NewControllerRef(r.agent, v1alpha1.GroupVersion.WithKind(v1alpha1.GrafanaAgentKind)),
@@ -96,14 +116,14 @@ func (r *round) mark(ctx context.Context, secret *metav1.PartialObjectMetadata) 
 }
 
 // halt keeps every side from writing.
-func (r *round) halt() {
+func (r *round) halt(wait time.Duration) {
 	r.old.halt = metav1.Condition{
 		Type: v1alpha1.ConditionReconciled, Status: metav1.ConditionUnknown, Reason: reasonChecking,
-		Message: "nothing is changed until it is clear that the Grafana Agent Operator has stopped",
+		Message: fmt.Sprintf("nothing is changed until the Grafana Agent Operator has been silent for %s, which shows that it has stopped", wait),
 	}
 	if !r.probe.undone.IsZero() {
 		r.old.halt = kube.False(v1alpha1.ConditionReconciled, reasonOldOperatorRuns, fmt.Sprintf(
 			"the Grafana Agent Operator is still running, as it rewrote Secret %s, so nothing is changed: stop that operator, "+
-				"which the chart of Loki, Mimir or Tempo may have installed, and Gleaner goes on by itself", takeover.CredentialsSecret(r.agent.Name)))
+				"which the chart of Loki, Mimir or Tempo may have installed, and Gleaner goes on once it has been silent for %s", takeover.CredentialsSecret(r.agent.Name), wait))
 	}
 }

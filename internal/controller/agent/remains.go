@@ -84,7 +84,9 @@ func (r *round) sweepRemains(ctx context.Context, mayDelete bool) error {
 			if err = r.applier.Delete(ctx, secret, metav1.DeletePropagationBackground); err != nil {
 				err = fmt.Errorf("delete the Grafana Agent Operator's Secret %s: %w", secret.Name, err)
 			}
-			r.queue.AddAfter(requestFor(r.agent), time.Second) // Not every one has a controller, by which its end would be seen.
+			if len(secret.OwnerReferences) == 0 {
+				r.queue.AddAfter(requestFor(r.agent), time.Second) // No watch leads from it to the agent.
+			}
 		}
 	}
 	return err

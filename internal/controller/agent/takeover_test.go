@@ -84,26 +84,27 @@ func (w *world) awaitAdopted() *appsv1.StatefulSet {
 
 func aTakeoverWaitsForGrantsAndConsent(w *world) {
 	w.apply(agentWith("shards: 2", "image: grafana/agent:v0.44.2"), instanceWith("serviceMonitorNamespaceSelector: {}"), grant("TENANT"),
-		monitorWith("HOME", "app", ""), monitorWith("TENANT", "kubelet", "bearerTokenFile: /token"), monitorWith("TENANT", "never-ran", "bearerTokenFile: /token"),
+		monitorWith("HOME", "app", ""), strings.Replace(monitorWith("HOME", "ports", ""), "web", "web|admin", 1),
+		monitorWith("TENANT", "kubelet", "bearerTokenFile: /token"), monitorWith("TENANT", "never-ran", "bearerTokenFile: /token"),
 		secretWith("main-logs-config", "mine: kept"))
 	old := w.oldWorkload(oldStatefulSet, "main")
 	shard := w.createOld(strings.ReplaceAll(oldStatefulSet.manifest("main-shard-1"), "main-shard-1-config", "main-config"))
 	w.createOld(secretWith("main-secrets", ""))
 	w.createOld(secretWith("main-config", `agent.yml: "metrics: {configs: [{name: HOME/primary, scrape_configs: [
-  {job_name: serviceMonitor/HOME/app/0}, {job_name: serviceMonitor/TENANT/kubelet/0}, {job_name: podMonitor/elsewhere/db/0}]}]}"`))
+  {job_name: serviceMonitor/HOME/app/0}, {job_name: serviceMonitor/HOME/ports/0}, {job_name: serviceMonitor/TENANT/kubelet/0}, {job_name: podMonitor/elsewhere/db/0}]}]}"`))
 	template := await[appsv1.StatefulSet](w, "main").Spec.Template
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: w.home, Name: "main-0", Labels: template.Labels}, Spec: template.Spec}
 	pod.Spec.Containers[1].SecurityContext = nil
 	require.NoError(w, w.client.Create(w.Context(), pod))
 
 	w.options.SetProbeTime(time.Millisecond)
-	ids := fmt.Sprintf("Namespace/elsewhere,ServiceMonitor/%s/kubelet", w.tenant)
+	ids := fmt.Sprintf("Namespace/elsewhere,ServiceMonitor/%s/kubelet,ServiceMonitor/%s/ports", w.tenant, w.home)
 	told := []string{"collector list and watch on endpoints, pods, services in namespace " + w.home, "add RBAC/" + w.home + "," + ids + " to"}
 	notes := w.start().awaitAgent(v1alpha1.ConditionReady, "TakeoverBlocked", told...).Status.Notes
 	assert.Contains(w, strings.Join(notes, "\n"), "/kubelet is rejected: spec.endpoints[0].bearerTokenFile")
 	w.awaitEvent(w.home, "main", told...)
 	w.apply(grant("HOME"))
-	w.acceptLoss("Namespace/elsewhere")
+	w.acceptLoss("Namespace/elsewhere, ServiceMonitor/" + w.home + "/ports")
 	w.awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "add ServiceMonitor/"+w.tenant+"/kubelet to")
 	assert.Equal(w, old.GetResourceVersion(), await[appsv1.StatefulSet](w, "main").ResourceVersion)
 
@@ -143,7 +144,7 @@ func aTakeoverWaitsForTheOldOperator(w *world) {
 	w.options.SetProbeTime(time.Hour)
 	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "Checking")
 	oldOperatorAnswers()
-	w.awaitAgent(v1alpha1.ConditionReady, "OldOperatorRuns", "stop that operator")
+	w.awaitAgent(v1alpha1.ConditionReady, "OldOperatorRuns", "stop that operator", "silent for 3h0m0s")
 	w.awaitEvent(w.home, "main", "OldOperatorRuns")
 	assert.Equal(w, old.GetResourceVersion(), await[appsv1.StatefulSet](w, "main").ResourceVersion)
 	w.awaitGone("main-plan", &corev1.Secret{})
@@ -158,21 +159,31 @@ func aTakeoverWaitsForTheOldOperator(w *world) {
 	w.awaitAgent(v1alpha1.ConditionTakenOver, "OldOperatorRuns", "has changed it back")
 	assert.Equal(w, set.ResourceVersion, await[appsv1.StatefulSet](w, "main").ResourceVersion)
 	w.createOld(secretWith("main-secrets", ""))
-	w.acceptLoss("") // Any edit brings a round.
 	w.awaitAdopted()
 	w.awaitAgent(v1alpha1.ConditionTakenOver, "TakenOver")
+
+	// Each time that it turns out to be running after all, it must be silent for longer.
+	restart(time.Hour)
+	for _, replicas := range []string{"2", "3"} { // The first round learns that it had that operator.
+		w.apply(agentWith("replicas: "+replicas, ""))
+		w.awaitAgent(v1alpha1.ConditionTakenOver, "TakenOver")
+	}
+	w.createOld(secretWith("main-secrets", ""))
+	w.awaitAgent(v1alpha1.ConditionTakenOver, "Checking", "silent for 8h0m0s")
 }
 
 // Its operator had another name, and its agent was deleted with --cascade=orphan and made again.
 func anOrphanedDaemonSetIsAdopted(w *world) {
-	w.apply(logsAgentWith(""), logsInstanceWith(""))
+	w.apply(logsAgentWith("containers: [{name: grafana-agent, livenessProbe: {exec: {command: [sh]}}}]"), logsInstanceWith(""))
 	old := w.parse(oldLogs.manifest("main-logs"))[0]
 	require.NoError(w, w.client.Create(w.Context(), old, client.FieldOwner("renamed")))
 	w.runDaemonSet()
+	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "has no shell", "add DaemonSet/main-logs to")
 
 	// The old pods stay while the new ones would be refused.
 	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: baseline}}}`)
-	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "ApplyFailed", "running pods are kept", "violates PodSecurity")
+	w.apply(logsAgentWith(""))
+	w.awaitAgent(v1alpha1.ConditionTakenOver, "ApplyFailed", "running pods are kept", "violates PodSecurity")
 	assert.Len(w, await[appsv1.DaemonSet](w, "main-logs").Spec.Template.Spec.Containers, 2)
 
 	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME}}`)

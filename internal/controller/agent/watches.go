@@ -22,6 +22,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/takeover"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -55,6 +56,7 @@ func (r *reconciler) watch(mgr manager.Manager) error {
 		})).
 		WatchesRawSource(r.namespaces.source(r.onNamespaceChange)).
 		WatchesMetadata(&corev1.Secret{}, r.usersOf(translate.SecretKind)).
+		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(agentOfOldSecret)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.usersOf(translate.ConfigMapKind)).
 		WatchesRawSource(r.monitors.source(r.onMonitorChange))
 	for _, kind := range fleetKinds {
@@ -155,6 +157,16 @@ func reportersOn(object client.Object) (requests []reconcile.Request) {
 
 func agentOfPod(_ context.Context, pod client.Object) []reconcile.Request {
 	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: pod.GetNamespace(), Name: pod.GetLabels()[workload.AgentLabel]}}}
+}
+
+// agentOfOldSecret is for the Grafana Agent Operator's, which have an owner and no controller.
+func agentOfOldSecret(_ context.Context, secret client.Object) (requests []reconcile.Request) {
+	for _, owner := range secret.GetOwnerReferences() {
+		if owner.Kind == v1alpha1.GrafanaAgentKind && takeover.IsOldSecret(owner.Name, secret) {
+			requests = append(requests, reconcile.Request{NamespacedName: types.NamespacedName{Namespace: secret.GetNamespace(), Name: owner.Name}})
+		}
+	}
+	return requests
 }
 
 func (r *reconciler) usersOf(kind string) handler.EventHandler {
