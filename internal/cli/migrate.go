@@ -70,6 +70,9 @@ func migrateInput(input *manifestFlags, more []string) (*migrate.Input, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(files.All)+len(files.Findings.Errors()) == 0 { // A failed export must not pass.
+			return nil, errors.New("the input is empty")
+		}
 		return migrate.FromFiles(files), nil
 	}
 	if len(more) > 0 {

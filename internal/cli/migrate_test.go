@@ -292,6 +292,8 @@ func TestMigrateOrdersItsSteps(t *testing.T) {
 	}
 	code, output := migrateText(input, "--image=no image")
 	assert.Equal(t, 2, code, output)
+	code, output = migrateText("")
+	assert.Equal(t, 2, code, output)
 }
 
 func TestMigrateLeavesAlloysCRDAlone(t *testing.T) {
