@@ -193,7 +193,7 @@ func (w *walk) files(r route, read reading, pods []corev1.Pod) Link {
 	var failing, dropped []string
 	for _, key := range keys {
 		for _, target := range read.targets[key] {
-			switch cause := targetError(target); {
+			switch cause := targetError(target, read.targets[key]); {
 			case cause != "":
 				failing = append(failing, target.Name+": "+cause)
 			case target.Tailed():
@@ -230,10 +230,14 @@ func (w *walk) unwatched(r route, problems []string, namespace string) *Link {
 	return nil
 }
 
-func targetError(target collectorapi.LogTarget) string {
+// targetError takes all of the pod's targets too. A container has one for each port, and one of them reads its files.
+func targetError(target collectorapi.LogTarget, all []collectorapi.LogTarget) string {
 	cause := target.Error
 	for _, file := range target.Files {
 		cause = cmp.Or(cause, file.Error)
+	}
+	if cause == "" && target.Expected && !slices.ContainsFunc(all, func(t collectorapi.LogTarget) bool { return t.Name == target.Name && t.Tailed() }) {
+		return "no file matches " + target.Path
 	}
 	return cause
 }

@@ -67,7 +67,9 @@ func (w *walk) instance(r route) {
 		}
 	case r.side == hierarchy.Logs:
 		if w.podsRun(r, fleet.pods) {
-			w.logStore(r, shipping(noJob), fleet.pods, r.isInstance)
+			ask := shipping(noJob)
+			ask.step, ask.topic = StepStore, "the store"
+			w.logStore(r, ask, fleet.pods, r.isInstance)
 		}
 	case w.shardsRun(r, fleet.pods):
 		shards, failure := diagnose(url.Values{"job": {noJob}, "instance": {r.instance.key()}}).of(w, r, fleet.pods)

@@ -132,15 +132,14 @@ func (s *source) unselected(all hierarchy.Instances) Link {
 // unseenSelection goes by what the operator has told the monitor's owner.
 func (q *inquiry) unseenSelection(s *source, visible hierarchy.Instances, gaps []cluster.Gap) Link {
 	const reason, fix = "NotSelected", "give it the labels that an instance wants, or have that instance's owner widen the selector"
-	if event := q.currentWarning(s.monitor, reason); event != nil {
-		message, closest, _ := strings.Cut(event.Message, ". ")
-		return broken(StepInstance, "%s", message).with(closest, fromEvent(event)).fix(fix)
-	}
-	if ready := failing(s.monitor.reports().Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == reason {
-		return broken(StepInstance, "%s", ready.Message).fix(fix)
-	}
 	link := hidden(StepInstance, "whether a "+s.side.InstanceKind()+" selects "+q.call(s.Object), gaps...)
-	if len(visible) > 0 {
+	if ready := failing(s.monitor.reports().Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == reason {
+		link = broken(StepInstance, "%s", ready.Message).fix(fix)
+	}
+	// The Event proves nothing: it stays when an instance comes later and selects the monitor.
+	if event := q.currentWarning(s.monitor, reason); event != nil {
+		link = link.with(event.Message, fromEvent(event))
+	} else if len(visible) > 0 {
 		link = link.with("none that you can see does").with(s.unselected(visible).Details...)
 	}
 	return link
