@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the quick start in a sealed cluster, and shows what reached the stores.
+# Runs the quick start in a sealed cluster, shows what reached the stores, and offers the web page.
+# DEMO_PORT is the page's port on the host's loopback; by default a free one.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 inside() { hack/lab/cluster.sh run demo "$@"; }
@@ -12,6 +13,38 @@ show() {
 show_lines() {
   printf '\n%s\n  %s\n' "$1" "$2"
   inside dist/lab/logquery "http://$log_store:9428" "$2"
+}
+
+gleaner=dist/$(go env GOHOSTARCH)/gleaner
+
+# Exit code 1 means that it found something wrong, as it should here.
+show_gleaner() {
+  printf '\n$ gleaner %s\n' "$*"
+  inside "$gleaner" "$@" || (($? == 1))
+}
+
+# await WHAT COMMAND... gives up after three minutes.
+await() {
+  local deadline=$((SECONDS + 180))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || { echo "Timed out waiting for $1." >&2; return 1; }
+    sleep 0.5
+  done
+}
+
+explains_the_port() {
+  [[ $(inside "$gleaner" explain --namespace sample servicemonitor/wrong-port --output json || true) =~ \"step\":\ \"port\",[[:space:]]*\"state\":\ \"broken\" ]]
+}
+
+# The page runs inside, and so ends with the cluster. Only its listening socket is the host's.
+# Neither process keeps our output open, so a pipe or a script that runs the demo ends with it.
+offer_page() {
+  local printed=.lab/demo/ui-address log=.lab/demo/log/ui.log address
+  setsid --fork hack/lab/cluster.sh run demo "$gleaner" ui --port 8747 </dev/null >$printed 2>$log
+  await "gleaner ui" test -s $printed
+  address=$(setsid --wait dist/lab/relay listen "${DEMO_PORT:-0}" hack/lab/cluster.sh run demo dist/lab/relay pass 127.0.0.1:8747 </dev/null 2>>$log) ||
+    { tail -1 $log >&2; return 1; }
+  page=$(sed "s/127.0.0.1:8747/$address/" $printed)
 }
 
 echo "==> Starting a sealed one-node cluster"
@@ -40,16 +73,24 @@ show_lines "The sample application: its first lines, with the level that its pip
 show_lines "Kubernetes Events in its namespace" \
   '{job="integrations/kubernetes/eventhandler", namespace="sample"} | sort by (_time) limit 5'
 
+printf '\n==> Adding three monitors that are wrong on purpose: hack/lab/mistakes.yaml\n'
+inside kubectl apply --filename hack/lab/mistakes.yaml >/dev/null
+await "the collector to run them" explains_the_port
+show_gleaner status --all-namespaces
+show_gleaner explain --namespace sample servicemonitor/wrong-port
+offer_page
+
 cat <<TEXT
 
 The cluster keeps running. It has no route out, so commands run inside it, as root:
 
   hack/lab/cluster.sh run demo kubectl get grafanaagents,integrations,pods --all-namespaces
+  hack/lab/cluster.sh run demo $gleaner explain --namespace sample podmonitor/missing-secret
   hack/lab/cluster.sh run demo dist/lab/query http://$store:9090 'count by (job) (up)'
   hack/lab/cluster.sh run demo dist/lab/logquery http://$log_store:9428 'Warning | limit 10'
   hack/lab/cluster.sh run demo bash      # a shell where kubectl and helm point at it
 
-Stop it with:
+make demo-stop ends it. Until then, open its web page in a browser on this machine:
 
-  make demo-stop
+  $page
 TEXT
