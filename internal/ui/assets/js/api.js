@@ -2,6 +2,7 @@
 
 import { query, redraw } from "./state.js";
 
+const keystroke = 120;
 const sources = new Map();
 let wanted = new Set();
 
@@ -57,6 +58,8 @@ async function load(source, more = {}) {
   source.request?.abort();
   const request = new AbortController();
   Object.assign(source, { request, loading: true });
+  // Each search goes to every collector, so it waits for the next keystroke.
+  if (source.outdated && source.data) await new Promise((resolve) => setTimeout(resolve, keystroke));
   const began = performance.now();
   const result = await get(`/api/${source.name}${query({ ...source.values, ...more })}`, request.signal);
   if (request.signal.aborted) return;
