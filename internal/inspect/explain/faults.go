@@ -38,7 +38,7 @@ var scrapeHints = []hint{
 	{[]string{"trusted namespace"}, "scrape the pod's own address, or have the administrator add the namespace to the agent's spec.trustedNamespaces"},
 	{[]string{"HTTP status 401", "HTTP status 403"}, "give the endpoint credentials that the target accepts: basicAuth, authorization or oauth2"},
 	{[]string{"HTTP status 404"}, "set path to where the application serves its metrics"},
-	{[]string{"HTTP response to HTTPS client"}, "set scheme to http"},
+	{[]string{"HTTP response to HTTPS client", "does not look like a TLS handshake"}, "set scheme to http"},
 	{[]string{"HTTP status 400", "malformed HTTP response"}, "set scheme to https if the port speaks TLS, and check that it speaks HTTP"},
 	{[]string{"HTTP status"}, "read the target's own log"},
 	{[]string{"x509:", "tls:"}, "set tlsConfig: ca and serverName for the target's certificate, cert and keySecret if it asks for one"},
