@@ -178,10 +178,10 @@ func anOrphanedDaemonSetIsAdopted(w *world) {
 	old := w.parse(oldLogs.manifest("main-logs"))[0]
 	require.NoError(w, w.client.Create(w.Context(), old, client.FieldOwner("renamed")))
 	w.runDaemonSet()
+	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: baseline}}}`)
 	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "has no shell", "add DaemonSet/main-logs to")
 
 	// The old pods stay while the new ones would be refused.
-	w.apply(`{apiVersion: v1, kind: Namespace, metadata: {name: HOME, labels: {pod-security.kubernetes.io/enforce: baseline}}}`)
 	w.apply(logsAgentWith(""))
 	w.awaitAgent(v1alpha1.ConditionTakenOver, "ApplyFailed", "running pods are kept", "violates PodSecurity")
 	assert.Len(w, await[appsv1.DaemonSet](w, "main-logs").Spec.Template.Spec.Containers, 2)
