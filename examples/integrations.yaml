@@ -1,4 +1,4 @@
-# More exporters for the quick start's agent `exporters`. docs/exporters.md lists every name and key.
+# More exporters for the quick start's agent `exporters`. docs/reference/exporters.md lists every name and key.
 
 # Probes the sample application. Its modules are in a ConfigMap.
 apiVersion: monitoring.grafana.com/v1alpha1

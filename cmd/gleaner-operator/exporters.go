@@ -23,7 +23,7 @@ func addExporterFlags(flags *flag.FlagSet, into *workload.Options) {
 	flags.Func("exporter-images", "Images of exporters, as `name=image,name=image`, by an Integration's spec.name.", eachOf(func(pair string) error {
 		name, image, _ := strings.Cut(pair, "=")
 		if entry, _ := exporter.Lookup(name); entry.Image == (exporter.Image{}) {
-			return fmt.Errorf("%q is not an Integration that runs an exporter's image: docs/exporters.md lists those", name)
+			return fmt.Errorf("%q is not an Integration that runs an exporter's image: docs/reference/exporters.md lists those", name)
 		}
 		if _, err := reference.ParseNormalizedNamed(image); err != nil {
 			return fmt.Errorf("write %s=IMAGE: %w", name, err)

@@ -33,7 +33,7 @@ groups:
           summary: A collector has dropped samples or log lines before sending them.
           description: >-
             {{ $labels.namespace }}/{{ $labels.pod }} has dropped data, for the reason {{ $labels.reason }}.
-            Run `gleaner status -n {{ $labels.namespace }}`. docs/delivery.md and docs/logs-delivery.md explain each reason.
+            Run `gleaner status -n {{ $labels.namespace }}`. docs/reference/delivery.md and docs/reference/logs-delivery.md explain each reason.
 
       - alert: GleanerDataRefused
         expr: |
@@ -76,7 +76,7 @@ groups:
           summary: A collector's queues are filling, and it will lose data when they are full.
           description: >-
             The queues of {{ $labels.namespace }}/{{ $labels.pod }} are at {{ $value | humanizePercentage }} of their cap.
-            Repair the store that `gleaner status -n {{ $labels.namespace }}` shows failing, or grow the volume (docs/pods.md).
+            Repair the store that `gleaner status -n {{ $labels.namespace }}` shows failing, or grow the volume (docs/scaling.md).
 
       - alert: GleanerDiskFailing
         expr: |
@@ -171,7 +171,7 @@ groups:
           summary: Log files were rotated away before they were read.
           description: >-
             {{ $labels.namespace }}/{{ $labels.pod }} has lost files of {{ $labels.scrape_job }}. If `gleaner status -n {{ $labels.namespace }}`
-            shows no failing store, find the loudest pod with `gleaner top`, or have the kubelet keep more (docs/log-files.md).
+            shows no failing store, find the loudest pod with `gleaner top`, or have the kubelet keep more (docs/reference/log-files.md).
 
   - name: gleaner-operator
     rules:
@@ -230,7 +230,7 @@ groups:
         annotations:
           summary: Nodes are left out of the kubelet Service, and so are not scraped.
           description: >-
-            {{ $value }} Nodes have no address of their own. Compare them in `kubectl get nodes -o wide`, and see docs/kubelet.md.
+            {{ $value }} Nodes have no address of their own. Compare them in `kubectl get nodes -o wide`, and see docs/reference/kubelet.md.
 
       - alert: GleanerNodeLabelsStale
         expr: |

@@ -9,7 +9,7 @@ var _ = register(Entry{
 
 var _ = register(Entry{
 	Name: EventHandler, Job: "kubernetes/eventhandler", State: Tested, Instance: "`eventhandler`",
-	Docs: "Sends Kubernetes Events to a LogsInstance. [Events](events.md) lists its keys.",
+	Docs: "Sends Kubernetes Events to a LogsInstance. [Events](../logs.md#kubernetes-events) lists its keys.",
 })
 
 // agentInstance describes the instance label of an exporter that has no server.

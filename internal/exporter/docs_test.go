@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/exporters.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/exporters.md")
 
 const pageIntroduction = `# Exporters
 
-These are the values of an [Integration](integrations.md)'s ~spec.name~. Each takes the keys that it took in
+These are the values of an [Integration](../integrations.md)'s ~spec.name~. Each takes the keys that it took in
 the Grafana Agent, with the same defaults, and also ~instance~, ~extra_labels~ and ~autoscrape~. An unknown
 key is an error. The credentials in a key marked secret never reach a pod spec, a command line or a label.
 
@@ -44,7 +44,7 @@ func TestDocs(t *testing.T) {
 	for _, entry := range Entries() {
 		writeSection(&page, entry)
 	}
-	const name = "../../docs/exporters.md"
+	const name = "../../docs/reference/exporters.md"
 	if *update {
 		require.NoError(t, os.WriteFile(name, []byte(page.String()), 0o600))
 	}

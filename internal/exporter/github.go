@@ -9,7 +9,7 @@ var _ = register(Entry{
 	Name: "github", Job: "github_exporter", State: Untested, Instance: "The host and port of `api_url`",
 	Image: Image{"docker.io/githubexporter/github-exporter", "1.3.1"},
 	Docs: "It cannot listen on loopback alone, so the pod's port 18080 serves the same metrics as " +
-		"[its port 8080](integrations.md#scraping-from-elsewhere), and a fixed page. A NetworkPolicy for the one should cover the other. " +
+		"[its port 8080](../integrations.md#scraping-from-elsewhere), and a fixed page. A NetworkPolicy for the one should cover the other. " +
 		"`github_repo_release_downloads` has gained the label `tag`. The image is built for amd64 alone. " + proxyDocs,
 	defaults: func() config { return &githubConfig{URL: "https://api.github.com"} },
 })

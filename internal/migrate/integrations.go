@@ -17,7 +17,7 @@ import (
 var (
 	newExporter = Topic{
 		Change, "exporter-version", "These Integrations will run their exporters' own images, which are newer than what the Grafana Agent had built in.",
-		"Each one's section of docs/exporters.md names the series that differ.",
+		"Each one's section of docs/reference/exporters.md names the series that differ.",
 	}
 	ownMetrics = Topic{Change, "integration-agent", "These Integrations report on the collector itself, whose series are now gleaner_* and not agent_*.", ""}
 	ownPod     = Topic{

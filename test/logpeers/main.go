@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command logpeers measures gleaner-logs beside vlagent. It runs on Linux.
-// docs/logs-benchmarks.md has the method.
+// docs/benchmarks.md has the method.
 package main
 
 import (

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command peers measures gleaner-metrics beside vmagent and Prometheus's agent. It runs on Linux.
-// docs/collector-benchmarks.md has the method.
+// docs/benchmarks.md has the method.
 package main
 
 import (

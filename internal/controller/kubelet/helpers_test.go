@@ -35,7 +35,7 @@ const (
 	tick     = 20 * time.Millisecond
 )
 
-// The rights that docs/kubelet.md lists.
+// The rights that docs/reference/kubelet.md lists.
 var (
 	nodeRule     = rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"nodes"}, Verbs: []string{"list", "watch"}}
 	serviceRules = []rbacv1.PolicyRule{

@@ -69,7 +69,7 @@ func Compare(t *testing.T, c Case) (results []Result) {
 		c.Targets = []model.LabelSet{{"pod": "only"}}
 	}
 	ours, theirs := play(t, c, runGleaner), play(t, c, runPrometheus)
-	// Where docs/collector.md lists a difference, Prometheus still decides, on an equivalent input.
+	// Where docs/reference/collector.md lists a difference, Prometheus still decides, on an equivalent input.
 	// A response that fails half way counts as one that failed at once.
 	cleanFailures := sync.OnceValue(func() *run { return play(t, c.failingAtOnce(theirs), runPrometheus) })
 	// A new line counts as added even if its sample is refused for its timestamp.
