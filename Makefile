@@ -4,6 +4,7 @@ IMAGE ?= $(REPOSITORY):$(VERSION)
 SAMPLE_IMAGE ?= localhost/sample-app:dev
 ARCH ?= $(shell go env GOHOSTARCH)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DURATION ?= 20m
 
 export CGO_ENABLED := 0
 BIN := $(CURDIR)/.tools/bin
@@ -15,14 +16,14 @@ CLUSTER := hack/lab/cluster.sh
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help build image release push-release generate tools lab demo demo-stop clean \
-	test lint vet check-generated test-short test-race test-e2e bench bench-go bench-collector bench-logs bench-operator bench-discovery \
+	test lint vet check-generated test-short test-race test-e2e soak bench bench-go bench-collector bench-logs bench-operator bench-discovery \
 	bench-traits bench-nodes bench-gateway bench-cli bench-e2e
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-16s %s\n", $$1, $$2}' Makefile
 
 demo: ## Run the quick start in a sealed cluster and query its stores
-	@$(CLUSTER) check || { echo "README.md has the few steps for kind or an existing cluster."; exit 1; }
+	@$(CLUSTER) check || { echo "docs/install.md has the few steps for kind or an existing cluster."; exit 1; }
 	@$(MAKE) lab
 	@hack/lab/demo.sh
 
@@ -55,7 +56,7 @@ push-release: ## Push the images in dist/release to REPOSITORY, and the chart be
 	go run ./hack/image/push -repository '$(REPOSITORY)' dist/release/gleaner-image-*.tar
 	"$(BIN)/helm" push dist/release/gleaner-*.tgz 'oci://$(dir $(REPOSITORY))charts' $(HELM_FLAGS)
 
-generate: ## Regenerate the deep-copy code, the CRDs, docs/exporters.md and docs/reference
+generate: ## Regenerate the deep-copy code, the CRDs and the generated pages of docs/reference
 	hack/generate.sh
 	@$(MAKE) build
 	hack/reference/flags.sh bin docs/reference
@@ -77,7 +78,7 @@ lint: ## Lint the Go code and the chart
 	"$(BIN)/helm" lint --quiet --strict deploy/chart
 
 vet: ## Run go vet
-	go vet -tags e2e ./...
+	go vet -tags e2e,soak ./...
 
 check-generated: ## Check that generated files are current
 	hack/check-generated.sh
@@ -93,6 +94,11 @@ test-race: ## Run the unit and controller tiers under the race detector
 test-e2e: ## Run the end-to-end tier; RUN=regexp picks tests
 	@if $(CLUSTER) check; then $(MAKE) lab && hack/tools.sh browser && hack/lab/e2e.sh $(if $(RUN),-test.run '$(RUN)'); \
 	else echo "The end-to-end tier did NOT run."; [ "$$CI" != true ]; fi
+
+soak: ## Run everything under churn and the race detector for DURATION, while killing parts
+	@$(CLUSTER) check
+	@$(MAKE) lab
+	hack/lab/soak.sh $(DURATION)
 
 bench: bench-go bench-collector bench-logs bench-operator bench-discovery bench-traits bench-nodes bench-gateway bench-cli bench-e2e ## Run every benchmark
 
