@@ -8,6 +8,7 @@ import (
 	"github.com/distribution/reference"
 
 	"gleaner.dev/gleaner/internal/exporter"
+	"gleaner.dev/gleaner/internal/flagvalue"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
@@ -20,15 +21,17 @@ func addExporterFlags(flags *flag.FlagSet, into *workload.Options) {
 		return nil
 	})
 	into.ExporterImages = map[string]string{}
-	flags.Func("exporter-images", "Images of exporters, as `name=image,name=image`, by an Integration's spec.name.", eachOf(func(pair string) error {
-		name, image, _ := strings.Cut(pair, "=")
-		if entry, _ := exporter.Lookup(name); entry.Image == (exporter.Image{}) {
-			return fmt.Errorf("%q is not an Integration that runs an exporter's image: docs/reference/exporters.md lists those", name)
+	flags.Func("exporter-images", "Images of exporters, as `name=image,name=image`, by an Integration's spec.name.", func(text string) error {
+		for _, pair := range flagvalue.Items(text) {
+			name, image, _ := strings.Cut(pair, "=")
+			if entry, _ := exporter.Lookup(name); entry.Image == (exporter.Image{}) {
+				return fmt.Errorf("%q is not an Integration that runs an exporter's image: docs/reference/exporters.md lists those", name)
+			}
+			if _, err := reference.ParseNormalizedNamed(image); err != nil {
+				return fmt.Errorf("write %s=IMAGE: %w", name, err)
+			}
+			into.ExporterImages[name] = image
 		}
-		if _, err := reference.ParseNormalizedNamed(image); err != nil {
-			return fmt.Errorf("write %s=IMAGE: %w", name, err)
-		}
-		into.ExporterImages[name] = image
 		return nil
-	}))
+	})
 }

@@ -11,13 +11,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"gleaner.dev/gleaner/internal/controller/agent"
 	"gleaner.dev/gleaner/internal/controller/kubelet"
 	"gleaner.dev/gleaner/internal/controller/nodelabel"
 	"gleaner.dev/gleaner/internal/controller/remotecluster"
 	"gleaner.dev/gleaner/internal/controller/trait"
+	"gleaner.dev/gleaner/internal/flagvalue"
 	"gleaner.dev/gleaner/internal/logging"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -60,9 +60,9 @@ func addFlags(flags *flag.FlagSet) *options {
 }
 
 func (o *options) addAgentFlags(flags *flag.FlagSet) {
-	flags.Func("namespace", "Comma-separated `namespaces` to watch. Default: all.", listOf(&o.agent.Namespaces, checkNamespace))
+	flags.Func("namespace", "Comma-separated `namespaces` to watch. Default: all.", listOf(&o.agent.Namespaces, flagvalue.CheckNamespace))
 	flags.BoolVar(&o.clusterWide, "cluster-wide", true, "Use rights that only a ClusterRole can give. With false, Roles in each -namespace are enough.")
-	flags.Func("trusted-namespaces", "Comma-separated `namespaces` that every agent trusts.", listOf(&o.agent.Translate.TrustedNamespaces, checkNamespace))
+	flags.Func("trusted-namespaces", "Comma-separated `namespaces` that every agent trusts.", listOf(&o.agent.Translate.TrustedNamespaces, flagvalue.CheckNamespace))
 	flags.Func("tenant-file-paths", "Comma-separated `paths` in the collector that untrusted monitors may name.", listOf(&o.agent.Translate.TenantFilePaths, checkPath))
 	flags.Func("agent-selector", "Label `selector` of the GrafanaAgents to run. Default: all.", func(text string) (err error) {
 		o.agent.Selector, err = labels.Parse(text)
@@ -95,9 +95,9 @@ func (o *options) complete() error {
 }
 
 func (o *options) setLabels(text string) error {
-	set, err := labels.ConvertSelectorToLabelsMap(text)
+	set, err := flagvalue.Labels(text)
 	if err != nil {
-		return fmt.Errorf("write key=value,key=value: %w", err)
+		return err
 	}
 	for name := range set {
 		if strings.HasPrefix(name, "operator.agent.grafana.com/") {
@@ -108,33 +108,8 @@ func (o *options) setLabels(text string) error {
 	return nil
 }
 
-// eachOf reads a comma-separated flag.
-func eachOf(take func(string) error) func(string) error {
-	return func(text string) error {
-		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item == "" {
-				continue
-			}
-			if err := take(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
 func listOf(into *[]string, check func(string) error) func(string) error {
-	return eachOf(func(item string) error {
-		*into = append(*into, item)
-		return check(item)
-	})
-}
-
-func checkNamespace(name string) error {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return fmt.Errorf("%q is not a namespace's name", name)
-	}
-	return nil
+	return func(text string) error { return flagvalue.Add(into, flagvalue.Items(text), check) }
 }
 
 func checkPath(name string) error {

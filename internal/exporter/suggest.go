@@ -3,6 +3,8 @@ package exporter
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", ".", "")
@@ -18,7 +20,7 @@ func suggestion(name string, known []string) string {
 	}
 	best, least := "", min(len(name)/3, 3)+1
 	for _, candidate := range known {
-		if d := editDistance(bare(name), bare(candidate)); d < least {
+		if d := levenshtein.ComputeDistance(bare(name), bare(candidate)); d < least {
 			best, least = candidate, d
 		}
 	}
@@ -26,22 +28,4 @@ func suggestion(name string, known []string) string {
 		return ""
 	}
 	return fmt.Sprintf(" (did you mean %s?)", best)
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

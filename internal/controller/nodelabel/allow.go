@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"gleaner.dev/gleaner/internal/flagvalue"
 )
 
 const defaultWord = "default"
@@ -23,7 +25,7 @@ var reservedButAllowed = allowList{
 type allowList []string
 
 func (a *allowList) set(text string) error {
-	*a = items(text)
+	*a = flagvalue.Items(text)
 	if len(*a) == 0 {
 		return errors.New(`name at least one key, or "default"`)
 	}

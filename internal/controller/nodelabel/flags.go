@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"gleaner.dev/gleaner/internal/cloud"
+	"gleaner.dev/gleaner/internal/flagvalue"
 )
 
 const shortestResync = 10 * time.Second
@@ -58,7 +59,7 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.Func("node-labels-scope",
 		"Comma-separated `places` to look in: a region (aws, openstack), a project (gce), subscription/resourceGroup pairs (azure), "+
 			"zones (scaleway) or a namespace (clusterapi).",
-		func(text string) error { o.source.Scope = items(text); return nil })
+		o.setScope)
 	flags.Func("node-labels-endpoint", "`URL` of the cloud's API. (default the SDK's)", o.setEndpoint)
 	flags.StringVar(&o.source.Inventory, "node-labels-inventory", "", "static: the inventory `file`.")
 	flags.StringVar(&o.source.Kubeconfig, "node-labels-kubeconfig", "", "clusterapi: kubeconfig `file` of the management cluster. (default this cluster)")
@@ -133,7 +134,7 @@ func (o *Options) setEndpoint(text string) error {
 
 func (o *Options) setDomains(text string) error {
 	o.domains = nil
-	for _, item := range items(text) {
+	for _, item := range flagvalue.Items(text) {
 		domain := strings.ToLower(strings.Trim(item, "."))
 		if len(validation.IsDNS1123Subdomain(domain)) > 0 {
 			return fmt.Errorf("%q is not a domain, such as novalocal or corp.example.com", item)
@@ -150,11 +151,7 @@ func (o *Options) setResync(text string) (err error) {
 	return nil
 }
 
-func items(text string) (list []string) {
-	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" && !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
+func (o *Options) setScope(text string) error {
+	o.source.Scope = nil
+	return flagvalue.Add(&o.source.Scope, flagvalue.Items(text), nil)
 }

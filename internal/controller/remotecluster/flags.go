@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"gleaner.dev/gleaner/internal/flagvalue"
 )
 
 // Options configure the controller. AddFlags gives them their defaults.
@@ -84,7 +85,7 @@ func (g *grafanaOptions) addFlags(flags *flag.FlagSet) {
 		"Keep Grafana's data sources in the ConfigMap of this `namespace/name`. (default off)",
 		objectName(&g.configMap))
 	flags.Func("remote-grafana-labels", "Labels for that ConfigMap, as `key=value,key=value`.", func(text string) (err error) {
-		g.labels, err = labels.ConvertSelectorToLabelsMap(text)
+		g.labels, err = flagvalue.Labels(text)
 		return err
 	})
 	flags.Func("remote-grafana-org-id", "The `ID` of the data sources' organization in Grafana. (default 1)", positive(&g.orgID, strconv.Atoi, "1"))
@@ -124,15 +125,7 @@ func (o *Options) setGatewayURL(text string) error {
 }
 
 func (o *Options) addNamespaces(text string) error {
-	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		if len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("%q is not a namespace's name", name)
-		}
-		if !slices.Contains(o.namespaces, name) {
-			o.namespaces = append(o.namespaces, name)
-		}
-	}
-	return nil
+	return flagvalue.Add(&o.namespaces, flagvalue.Words(text), flagvalue.CheckNamespace)
 }
 
 // plainFolder can stand inside Grafana's $__file{}, which has no escapes.

@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,6 +20,7 @@ import (
 	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/plan"
 	"gleaner.dev/gleaner/internal/plan/gatewayplan"
+	"gleaner.dev/gleaner/internal/workload"
 )
 
 // gatewayLabel holds the namespace of the gateway for which an object is kept.
@@ -32,7 +31,7 @@ type gateway struct {
 	loop
 	options *Options
 	home    client.Client
-	name    plan.Name
+	build   *workload.PlanObjects
 	// secrets holds the watched metadata of those in the gateway's namespace.
 	secrets cache.Store
 	// pass is nil until the callers' tokens are read, and while none of them is usable.
@@ -50,10 +49,12 @@ type gateway struct {
 }
 
 func newGateway(o *Options, home client.Client) *gateway {
-	return &gateway{
-		loop: newLoop(), options: o, home: home, name: plan.NameFor(o.gateway.Name), applier: o.applier(home), tried: make(chan struct{}),
+	g := &gateway{
+		loop: newLoop(), options: o, home: home, applier: o.applier(home), tried: make(chan struct{}),
 		secrets: cache.NewStore(cache.MetaNamespaceKeyFunc),
 	}
+	g.build = workload.NewPlanObjects(o.gateway.Name, g.meta)
+	return g
 }
 
 func (o *Options) applier(home client.Client) *kube.Applier {
@@ -98,8 +99,8 @@ func (g *gateway) clusters() (keys []types.NamespacedName) {
 		return nil
 	}
 	for unit := range g.wanted.Units() {
-		if parts := strings.Split(unit, "/"); len(parts) == 3 {
-			keys = append(keys, types.NamespacedName{Namespace: parts[1], Name: parts[2]})
+		if ref, isCluster := gatewayplan.RefOf(unit); isCluster {
+			keys = append(keys, types.NamespacedName(ref))
 		}
 	}
 	return keys
@@ -162,7 +163,7 @@ func (g *gateway) load(ctx context.Context) error {
 	if g.wanted != nil {
 		return nil
 	}
-	stored, err := kube.LoadPlan(ctx, g.home, g.options.gateway.Namespace, g.name, nil)
+	stored, err := kube.LoadPlan(ctx, g.home, g.options.gateway.Namespace, g.build.Name(), nil)
 	if err != nil {
 		return err
 	}
@@ -180,11 +181,15 @@ func (g *gateway) write(ctx context.Context) error {
 	g.checked = false
 	var objects []client.Object
 	if all {
-		objects = g.accessToPlan(slices.Concat(before, now))
+		objects = []client.Object{
+			g.build.KeySecret(g.wanted.Key()),
+			g.build.Role(slices.Concat(before, now)),
+			g.build.RoleBinding([]string{g.options.gateway.Name}),
+		}
 	}
 	for i, secret := range now {
 		if all || !bytes.Equal(secret.Sealed, before[i].Sealed) {
-			objects = append(objects, &corev1.Secret{ObjectMeta: g.meta(secret.Name), Data: map[string][]byte{plan.DataKey: secret.Sealed}})
+			objects = append(objects, g.build.Secret(secret))
 		}
 	}
 	for _, object := range objects {
@@ -213,19 +218,6 @@ func (g *gateway) versionOf(object client.Object) string {
 
 func (g *gateway) meta(name string) metav1.ObjectMeta {
 	return g.options.metaOf(g.options.gateway.Namespace, name)
-}
-
-// accessToPlan returns the key that the gateway mounts, and its right to watch those Secrets alone.
-func (g *gateway) accessToPlan(secrets []plan.Secret) []client.Object {
-	key := g.wanted.Key()
-	return []client.Object{
-		&corev1.Secret{ObjectMeta: g.meta(g.name.KeySecret()), Data: map[string][]byte{plan.KeyFile: key[:]}},
-		&rbacv1.Role{ObjectMeta: g.meta(g.name.Index()), Rules: []rbacv1.PolicyRule{{
-			APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"}, Verbs: []string{"list", "watch"},
-			ResourceNames: sets.List(namesOf(secrets).Insert(g.name.Index())),
-		}}},
-		bindingOf(g.meta(g.name.Index()), g.options.gateway.Namespace, g.options.gateway.Name),
-	}
 }
 
 func namesOf(secrets []plan.Secret) sets.Set[string] {

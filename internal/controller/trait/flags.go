@@ -4,10 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"gleaner.dev/gleaner/internal/flagvalue"
 )
 
 // Options are the controller's settings. The exported ones come from the operator's own flags.
@@ -31,26 +32,26 @@ type Options struct {
 func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.enabled, "metrics-traits", false, "Make a ServiceMonitor, and if need be a Service, for each MetricsTrait.")
 	flags.Func("trait-monitor-namespace", "`Namespace` for the ServiceMonitors of all traits. Default: each trait's own.", func(name string) error {
-		if o.central = name; name != "" && len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("%q is not a namespace's name", name)
+		if o.central = name; name == "" {
+			return nil
 		}
-		return nil
+		return flagvalue.CheckNamespace(name)
 	})
 	flags.Func("trait-monitor-labels", "Labels for those ServiceMonitors, as `key=value,key=value`. No trait can change them.", func(text string) (err error) {
-		if o.monitorLabels, err = labels.ConvertSelectorToLabelsMap(text); err != nil {
-			return fmt.Errorf("write key=value,key=value: %w", err)
-		}
-		return nil
+		o.monitorLabels, err = flagvalue.Labels(text)
+		return err
 	})
 	flags.Func("trait-open-labels", "Comma-separated label `keys` that a trait may set on a ServiceMonitor in -trait-monitor-namespace.", func(text string) error {
-		o.openLabels = strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
-		for _, key := range o.openLabels {
-			if len(validation.IsQualifiedName(key)) > 0 {
-				return fmt.Errorf("%q is not a label's key", key)
-			}
-		}
-		return nil
+		o.openLabels = nil
+		return flagvalue.Add(&o.openLabels, flagvalue.Words(text), checkLabelKey)
 	})
+}
+
+func checkLabelKey(key string) error {
+	if len(validation.IsQualifiedName(key)) > 0 {
+		return fmt.Errorf("%q is not a label's key", key)
+	}
+	return nil
 }
 
 // Enabled reports whether the controller is switched on.

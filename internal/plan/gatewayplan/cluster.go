@@ -21,8 +21,20 @@ type Ref struct {
 	Name      string
 }
 
+const unitPrefix = "clusters/"
+
 // Unit is the name of the cluster's unit in the plan, and its part of the gateway's URLs.
-func (r Ref) Unit() string { return "clusters/" + r.Namespace + "/" + r.Name }
+func (r Ref) Unit() string { return unitPrefix + r.Namespace + "/" + r.Name }
+
+// RefOf is the inverse of Unit. It reports false for a unit that is not a cluster's.
+func RefOf(unit string) (Ref, bool) {
+	rest, isCluster := strings.CutPrefix(unit, unitPrefix)
+	parts := strings.Split(rest, "/")
+	if !isCluster || len(parts) != 2 {
+		return Ref{}, false
+	}
+	return Ref{Namespace: parts[0], Name: parts[1]}, true
+}
 
 // Path is where the gateway serves one of the cluster's services. It has no final slash.
 func (r Ref) Path(service string) string { return "/" + r.Unit() + "/" + service }

@@ -28,3 +28,15 @@ func TestValidateNamesTheFieldAndNoCredential(t *testing.T) {
 		assert.NotContains(t, c.Validate().Error(), "private")
 	}
 }
+
+func TestOnlyAClustersUnitHasARef(t *testing.T) {
+	want := Ref{Namespace: "fleet", Name: "edge.eu"}
+	got, isCluster := RefOf(want.Unit())
+	assert.True(t, isCluster)
+	assert.Equal(t, want, got)
+
+	for _, unit := range []string{CallersUnit, "fleet/edge", "clusters/edge", "clusters/fleet/edge/more"} {
+		_, isCluster := RefOf(unit)
+		assert.False(t, isCluster, unit)
+	}
+}
