@@ -72,17 +72,58 @@ func (f *fleet) tell(counts Config, shards ...int) {
 	}
 }
 
-// eachSeries visits the samples of each target, in order of time.
-func (f *fleet) eachSeries(visit func([]metricstest.Sample)) {
+// record is what has arrived of one target, in order of time.
+type record struct {
+	numbers, ups []metricstest.Sample
+	// timeOuts are the times of the scrapes that a slow machine let time out. No time-out may exceed the interval.
+	timeOuts []int64
+}
+
+func (f *fleet) records() (records []record) {
 	series := map[string][]metricstest.Sample{}
-	for _, sample := range f.shards[0].receiver.Samples(`"number"`) {
-		id := sample.Labels.Get("job") + sample.Labels.Get("pod")
+	all := f.shards[0].receiver.Samples()
+	slices.SortStableFunc(all, func(a, b metricstest.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	for _, sample := range all {
+		id := sample.Labels.Get("job") + sample.Labels.Get("pod") + sample.Labels.Get("__name__")
 		series[id] = append(series[id], sample)
 	}
 	for _, job := range []string{"ours", "own"} {
 		for _, pod := range names(fleetTargets) {
-			visit(slices.SortedFunc(slices.Values(series[job+pod]), func(a, b metricstest.Sample) int { return cmp.Compare(a.Timestamp, b.Timestamp) }))
+			r := record{numbers: series[job+pod+"number"], ups: series[job+pod+"up"]}
+			for _, took := range series[job+pod+"scrape_duration_seconds"] {
+				if took.Value >= 1 && slices.ContainsFunc(r.ups, func(up metricstest.Sample) bool { return up.Timestamp == took.Timestamp && up.Value == 0 }) {
+					r.timeOuts = append(r.timeOuts, took.Timestamp)
+				}
+			}
+			records = append(records, r)
 		}
+	}
+	return records
+}
+
+// markers returns the times of the stale markers that no time-out accounts for.
+func (r record) markers(samples []metricstest.Sample) (times []int64) {
+	for _, sample := range samples {
+		if sample.Stale() && !slices.Contains(r.timeOuts, sample.Timestamp) {
+			times = append(times, sample.Timestamp)
+		}
+	}
+	return times
+}
+
+// onPhase takes the phase to be a place on the grid that recurs, as a late scrape can fall on the grid by chance.
+func (r record) onPhase(at int64) bool {
+	return at%250 == 0 && slices.ContainsFunc(r.ups, func(other metricstest.Sample) bool {
+		return other.Timestamp != at && (other.Timestamp-at)%1000 == 0
+	})
+}
+
+// requireEachAnswer checks that each request to the exporter gave one sample. One that timed out may have counted.
+func (r record) requireEachAnswer(t *testing.T) {
+	for i, sample := range slices.DeleteFunc(slices.Clone(r.numbers), metricstest.Sample.Stale) {
+		timeOuts, _ := slices.BinarySearch(r.timeOuts, sample.Timestamp)
+		require.GreaterOrEqual(t, int(sample.Value), i+1, "%v", r)
+		require.LessOrEqual(t, int(sample.Value), i+1+timeOuts, "%v", r)
 	}
 }
 
@@ -90,11 +131,9 @@ func (f *fleet) awaitScrapes() { f.awaitScrapesAfter(time.Now()) }
 
 func (f *fleet) awaitScrapesAfter(at time.Time) {
 	metricstest.WaitFor(f.t, "every target is scraped", func() bool {
-		all := true
-		f.eachSeries(func(samples []metricstest.Sample) {
-			all = all && slices.ContainsFunc(samples, func(s metricstest.Sample) bool { return !s.Stale() && s.Timestamp > at.UnixMilli() })
+		return !slices.ContainsFunc(f.records(), func(r record) bool {
+			return !slices.ContainsFunc(r.numbers, func(s metricstest.Sample) bool { return !s.Stale() && s.Timestamp > at.UnixMilli() })
 		})
-		return all
 	})
 }
 
@@ -128,16 +167,17 @@ func TestAHandOverMakesEachScrapeOnce(t *testing.T) {
 	f.shards[2].stop()
 	f.awaitScrapes()
 
-	require.Zero(t, f.shards[0].staleMarkers())
-	f.eachSeries(func(samples []metricstest.Sample) {
-		for i, sample := range samples {
-			require.EqualValues(t, i+1, sample.Value, "%v", samples)
+	require.Zero(t, f.shards[0].staleMarkers(`"up"`))
+	for _, r := range f.records() {
+		require.Empty(t, r.markers(r.numbers), "%v", r)
+		r.requireEachAnswer(t)
+		for i, sample := range r.ups {
 			// Only a late scrape is off the phase, so two that are on it must be one interval apart.
-			if last := samples[max(i-1, 0)].Timestamp; i > 0 && last > steady && last%250 == 0 && sample.Timestamp%250 == 0 {
-				require.EqualValues(t, 1000, sample.Timestamp-last, "a scrape was left out or made twice: %v", samples)
+			if last := r.ups[max(i-1, 0)].Timestamp; i > 0 && last > steady && r.onPhase(last) && r.onPhase(sample.Timestamp) {
+				require.EqualValues(t, 1000, sample.Timestamp-last, "a scrape was left out or made twice: %v", r)
 			}
 		}
-	})
+	}
 	for _, source := range f.feeds {
 		assert.EqualValues(t, 1, source.starts.Load(), "discovery runs on")
 	}
@@ -178,7 +218,13 @@ func TestSeriesThatNameTheirShardEndWhenTheyMove(t *testing.T) {
 	for _, r := range f.shards {
 		r.stop()
 	}
-	assert.Equal(t, moving, f.shards[0].staleMarkers(`"number"`))
+	assert.Equal(t, moving, f.shards[0].staleMarkers(`"up"`))
+	for _, r := range f.records() {
+		// A time-out just before the move has ended the series already.
+		if ended := r.markers(r.numbers); len(ended) > 0 || len(r.timeOuts) == 0 {
+			assert.Equal(t, r.markers(r.ups), ended, "%v", r)
+		}
+	}
 }
 
 func TestARemovedShardGivesItsReceiptOnceAllIsDelivered(t *testing.T) {
