@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gleaner.dev/gleaner/internal/cli/term"
-	"gleaner.dev/gleaner/internal/inspect/cluster"
 	"gleaner.dev/gleaner/internal/inspect/explain"
 )
 
@@ -57,14 +56,6 @@ could not run, or found no fault and could not check every link.`,
 		return map[explain.State]error{explain.Broken: errFound, explain.Pending: errFound, explain.Unknown: errUnchecked}[result.State]
 	}
 	return command
-}
-
-func (s *session) clusterClient() (*cluster.Client, error) {
-	config, err := s.restConfig()
-	if err != nil {
-		return nil, err
-	}
-	return cluster.New(config)
 }
 
 // parseObject takes KIND/NAME or KIND NAME.

@@ -132,13 +132,10 @@ func (t *logsTest) objects(ctx context.Context, name string) (objects *manifest.
 	if before, after, both := strings.Cut(name, "/"); both {
 		namespace, name = before, after
 	}
-	config, err := t.session.restConfig()
-	if err == nil {
-		t.live, err = cluster.New(config)
+	if t.live, err = t.session.clusterClient(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		objects, t.notes, err = logtest.Read(ctx, t.live, namespace, name)
-	}
+	objects, t.notes, err = logtest.Read(ctx, t.live, namespace, name)
 	return objects, err
 }
 

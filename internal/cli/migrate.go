@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gleaner.dev/gleaner/internal/cli/term"
-	"gleaner.dev/gleaner/internal/inspect/cluster"
 	"gleaner.dev/gleaner/internal/migrate"
 )
 
@@ -78,15 +77,11 @@ func migrateInput(input *manifestFlags, more []string) (*migrate.Input, error) {
 	if len(more) > 0 {
 		return nil, errors.New("name files with -f, or nothing to read the cluster")
 	}
-	config, err := input.session.restConfig()
+	client, err := input.session.clusterClient()
 	if err != nil {
 		return nil, err
 	}
 	home, err := input.session.namespace()
-	if err != nil {
-		return nil, err
-	}
-	client, err := cluster.New(config)
 	if err != nil {
 		return nil, err
 	}

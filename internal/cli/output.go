@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v2"
+	kubejson "sigs.k8s.io/json"
 
+	"gleaner.dev/gleaner/internal/cli/render"
 	"gleaner.dev/gleaner/internal/cli/term"
 )
 
@@ -52,16 +54,29 @@ func (o *output) print(result any, forPeople func(*term.Printer)) error {
 		_, err = io.WriteString(out, term.CleanJSON(string(encoded))+"\n")
 		return err
 	case "yaml":
-		encoded, err := json.Marshal(result)
+		text, err := yamlOf(result)
 		if err == nil {
-			encoded, err = yaml.JSONToYAML([]byte(term.CleanJSON(string(encoded))))
-		}
-		if err == nil {
-			_, err = out.Write(encoded)
+			_, err = io.WriteString(out, text)
 		}
 		return err
 	}
 	printer := term.NewPrinter(out)
 	forPeople(printer)
 	return printer.Err()
+}
+
+// yamlOf goes by the result's JSON tags.
+func yamlOf(result any) (string, error) {
+	var data any
+	encoded, err := json.Marshal(result)
+	if err == nil {
+		err = kubejson.UnmarshalCaseSensitivePreserveInts(encoded, &data)
+	}
+	if err == nil {
+		encoded, err = yaml.Marshal(data)
+	}
+	if text := string(encoded); err != nil || term.CleanJSON(text) == text {
+		return text, err
+	}
+	return render.YAML(data) // The library leaves the marks that reorder text as they are.
 }

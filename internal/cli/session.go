@@ -8,6 +8,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 
+	"gleaner.dev/gleaner/internal/inspect/cluster"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -36,6 +37,14 @@ func (s *session) restConfig() (*rest.Config, error) {
 	}
 	config.QPS, config.UserAgent = -1, "gleaner/"+version.Version
 	return config, nil
+}
+
+func (s *session) clusterClient() (*cluster.Client, error) {
+	config, err := s.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(config)
 }
 
 // namespace is that of -n or else of the context, and empty with -A.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"gleaner.dev/gleaner/internal/cli/term"
 	"gleaner.dev/gleaner/internal/collectorapi"
 	"gleaner.dev/gleaner/internal/inspect/collectors"
@@ -210,14 +208,3 @@ func statusBacklog(d collectorapi.Destination) string {
 	}
 	return fmt.Sprintf("%s queued (%s), the oldest for %s", formatCount(d.Pending), formatBytes(float64(d.PendingBytes)), time.Duration(d.WaitingSeconds)*time.Second)
 }
-
-func formatCount(n int) string { return humanize.Comma(int64(n)) }
-
-func formatCounted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return formatCount(n) + " " + noun
-}
-
-func formatBytes(n float64) string { return humanize.IBytes(uint64(max(n, 0))) }

@@ -184,6 +184,55 @@ shop web-1 j http://web-1 up - - - a=\x1b]0;title\a
 	assert.Contains(t, out, "web-1")
 }
 
+func TestAShardWithoutAPodIsNoticed(t *testing.T) {
+	t.Parallel()
+	r := newStatusRig(t)
+	expect := func(want string, commands ...string) {
+		for _, command := range commands {
+			code, out, errs := r.run(command)
+			assert.Equal(t, 1, code, command)
+			assert.Contains(t, out+errs, want, command)
+		}
+	}
+	r.agent.Status.Shards = 2
+	expect("shard 0 and 1 more have no pod", "status", "targets", "top")
+	r.pod("main-0", "metrics", 0, statusAnswer(http.StatusOK, map[string]int{"version": api.Version, "shards": 2}))
+	expect("shard 1 has no pod", "status", "targets", "top")
+	r.forbidden = []string{"/grafanaagents"}
+	expect("GrafanaAgent ops/main: shard 1 has no pod", "targets", "top")
+
+	r.forbidden, r.pods, r.agent.Spec.Metrics.Replicas = nil, nil, new(int32(0))
+	code, _, errs := r.run("targets")
+	assert.Zero(t, code, errs)
+}
+
+func TestStatusDoesNotVouchForShippersThatItLeftOut(t *testing.T) {
+	t.Parallel()
+	r := newStatusRig(t)
+	r.agent.Status.Shards = 0
+	for i := range status.MaxShippers + 1 {
+		r.pod(fmt.Sprint("logs-", i), "logs", 0, statusSummary())
+	}
+	code, out, _ := r.run("status", "--strict")
+	assert.Equal(t, 1, code)
+	assert.Contains(t, out, "Nothing is wrong in what could be seen.")
+	code, out, _ = r.run("status", "--strict", "--all-nodes")
+	assert.Zero(t, code, out)
+}
+
+func TestYAMLKeepsHiddenMarksEscaped(t *testing.T) {
+	t.Parallel()
+	r := newStatusRig(t)
+	r.pod("main-0", "metrics", 0, statusAnswer(http.StatusOK, api.Search{Version: api.Version, Targets: []api.Target{
+		{Error: "a\u202eb", URL: "\u009b\U000e0041", Samples: 12345678},
+	}}))
+	code, out, errs := r.run("targets", "-o", "yaml")
+	assert.Zero(t, code, errs)
+	for _, line := range []string{`error: "a\u202eb"`, `url: "\x9B\U000E0041"`, "samples: 12345678"} {
+		assert.Contains(t, out, line)
+	}
+}
+
 func TestTopRanksAcrossShards(t *testing.T) {
 	t.Parallel()
 	r := newStatusRig(t)

@@ -102,7 +102,7 @@ func (t *targetPicker) conclude(answered int, failures []collectors.Failure) err
 		if i < maxFailuresNoted {
 			t.note("%s %s", term.Warning.Of("warning:"), failure)
 		}
-		if failure.Pod != "" {
+		if failure.Pod != "" || failure.Reason == collectors.NoPod {
 			missing++
 		}
 	}

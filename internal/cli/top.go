@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -136,12 +135,3 @@ func topPodTable(result *top.Result) []term.Row {
 	}
 	return append(table, cells("(total)", result.LogTotal))
 }
-
-func formatShare(part, whole float64) string {
-	if whole == 0 {
-		return "-"
-	}
-	return fmt.Sprintf("%.1f%%", 100*part/whole)
-}
-
-func formatRate(perSecond float64) string { return humanize.FormatFloat("#,###.#", perSecond) }

@@ -29,6 +29,8 @@ type Search struct {
 	Matched Counts `json:"matched"`
 	// Unlisted counts the dropped targets of discoveries that keep nothing to list them from.
 	Unlisted int `json:"unlisted,omitempty"`
+	// Shards is as in Summary.
+	Shards int `json:"shards,omitempty"`
 }
 
 // Target is something that a job scrapes or reads, or has dropped.
@@ -76,9 +78,9 @@ type Finder struct {
 	*Filter
 	// List is called with each target that matches and is within the limit.
 	List func(*Target)
-	// Matched and Unlisted are as in Search.
-	Matched  Counts
-	Unlisted int
+	// Matched, Unlisted and Shards are as in Search.
+	Matched          Counts
+	Unlisted, Shards int
 }
 
 // Offer counts and lists the target if it matches. The active ones must come in order, and so must the dropped.

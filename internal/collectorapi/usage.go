@@ -11,6 +11,8 @@ type Usage struct {
 	Metrics []MetricUsage `json:"metrics,omitempty"`
 	// Pods has an entry for each job and pod whose logs are read.
 	Pods []PodUsage `json:"pods,omitempty"`
+	// Shards is as in Summary.
+	Shards int `json:"shards,omitempty"`
 }
 
 // Volume counts the series of each target's last scrape after metric relabelling, with up and the scrape_ series.

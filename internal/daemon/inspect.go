@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -14,22 +15,34 @@ import (
 	"gleaner.dev/gleaner/internal/version"
 )
 
-// Anyone in the cluster can ask for the pages that visit every target, so few run at once, and not for long.
+// Anyone in the cluster can ask for the pages that visit every job or target, so few of each run at once, and not for long.
 const (
 	maxInspections = 2
 	inspectionTime = 30 * time.Second
 )
 
-// compressAPI leaves the other pages alone: they are small, or see to it themselves.
-func compressAPI(pages http.Handler) http.HandlerFunc {
+// guardAPI compresses the pages under /api/, and makes their readers take turns. Each page has its own, so that
+// long searches hold up no summary. The other pages are small, or see to it themselves.
+func guardAPI(pages *http.ServeMux) http.HandlerFunc {
 	compressed := gzhttp.GzipHandler(pages)
+	var turnsByPattern sync.Map
 	return func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/api/") {
+		if !strings.HasPrefix(r.URL.Path, "/api/") {
+			pages.ServeHTTP(w, r)
+			return
+		}
+		_, pattern := pages.Handler(r)
+		stored, _ := turnsByPattern.LoadOrStore(pattern, make(chan struct{}, maxInspections))
+		turns := stored.(chan struct{})
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
 			// Only a connection that has gone lacks a deadline.
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(inspectionTime))
 			compressed(w, r)
-		} else {
-			pages.ServeHTTP(w, r)
+		case <-time.After(inspectionTime):
+			http.Error(w, "Too many are asking for this page. Try again later.", http.StatusServiceUnavailable)
+		case <-r.Context().Done():
 		}
 	}
 }
@@ -43,26 +56,23 @@ func JSON[T any](page func() T) http.HandlerFunc {
 }
 
 func addInspection(mux *http.ServeMux, hooks Hooks) {
-	turns := make(turns, maxInspections)
 	mux.Handle("GET "+collectorapi.SummaryPath, JSON(func() collectorapi.Summary {
 		summary := hooks.Summary()
 		summary.Version, summary.Build, summary.NotReady = collectorapi.Version, version.Version, hooks.NotReady()
 		return summary
 	}))
-	mux.Handle("GET "+collectorapi.UsagePath, turns.answer(func(w io.Writer, r *http.Request, filter *collectorapi.Filter) {
+	mux.Handle("GET "+collectorapi.UsagePath, filtered(func(w io.Writer, r *http.Request, filter *collectorapi.Filter) {
 		usage := hooks.Usage(r.Context(), filter)
 		usage.Version = collectorapi.Version
 		_ = json.NewEncoder(w).Encode(usage)
 	}))
-	mux.Handle("GET "+collectorapi.SearchPath, turns.answer(func(w io.Writer, r *http.Request, filter *collectorapi.Filter) {
+	mux.Handle("GET "+collectorapi.SearchPath, filtered(func(w io.Writer, r *http.Request, filter *collectorapi.Filter) {
 		streamSearch(w, filter, func(finder *collectorapi.Finder) { hooks.Search(r.Context(), finder) })
 	}))
 }
 
-// turns has room for the inspections that may run at once.
-type turns chan struct{}
-
-func (t turns) answer(write func(io.Writer, *http.Request, *collectorapi.Filter)) http.HandlerFunc {
+// filtered serves a page that takes a Query.
+func filtered(write func(io.Writer, *http.Request, *collectorapi.Filter)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query, err := collectorapi.ParseQuery(r.URL.Query())
 		var filter *collectorapi.Filter
@@ -71,12 +81,6 @@ func (t turns) answer(write func(io.Writer, *http.Request, *collectorapi.Filter)
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		select {
-		case t <- struct{}{}:
-			defer func() { <-t }()
-		case <-r.Context().Done():
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -96,7 +100,7 @@ func streamSearch(w io.Writer, filter *collectorapi.Filter, search func(*collect
 	}}
 	_, _ = fmt.Fprintf(w, `{"version":%d,"targets":[`, collectorapi.Version)
 	search(finder)
-	_, _ = fmt.Fprintf(w, `],"unlisted":%d,"matched":`, finder.Unlisted)
+	_, _ = fmt.Fprintf(w, `],"unlisted":%d,"shards":%d,"matched":`, finder.Unlisted, finder.Shards)
 	_ = encoder.Encode(finder.Matched)
 	_, _ = io.WriteString(w, "}\n")
 }

@@ -40,7 +40,7 @@ func (p *Process) Serve(ctx context.Context, hooks Hooks) (*http.Server, error) 
 		return nil, fmt.Errorf("--web.listen-address: %w", err)
 	}
 	p.Logger.Info("Listening", "address", listener.Addr().String(), "version", version.Version)
-	server := &http.Server{Handler: compressAPI(p.Mux), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: guardAPI(p.Mux), ReadHeaderTimeout: 10 * time.Second}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			p.Logger.Error("The web server stopped", "err", err)

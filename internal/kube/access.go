@@ -33,6 +33,26 @@ type Permission struct {
 	Namespace string
 }
 
+// User is the name by which the API server knows the account.
+func (p Permission) User() string {
+	return "system:serviceaccount:" + p.Account.Namespace + ":" + p.Account.Name
+}
+
+// Groups are those that the API server puts the account in.
+func (p Permission) Groups() []string {
+	return []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.Account.Namespace}
+}
+
+// Review is the question to put to the API server.
+func (p Permission) Review() authorizationv1.SubjectAccessReviewSpec {
+	return authorizationv1.SubjectAccessReviewSpec{
+		User: p.User(), Groups: p.Groups(),
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Namespace: p.Namespace, Verb: p.Verb, Group: p.Resource.Group, Resource: p.Resource.Resource,
+		},
+	}
+}
+
 // Reviewer asks the API server about permissions and remembers the answers.
 type Reviewer struct {
 	Client client.Writer
@@ -108,13 +128,7 @@ func (r *Reviewer) recall(ctx context.Context, p Permission) (bool, error) {
 }
 
 func (r *Reviewer) ask(ctx context.Context, p Permission) (bool, error) {
-	spec := authorizationv1.SubjectAccessReviewSpec{
-		User:   "system:serviceaccount:" + p.Account.Namespace + ":" + p.Account.Name,
-		Groups: []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.Account.Namespace},
-		ResourceAttributes: &authorizationv1.ResourceAttributes{
-			Namespace: p.Namespace, Verb: p.Verb, Group: p.Resource.Group, Resource: p.Resource.Resource,
-		},
-	}
+	spec := p.Review()
 	global := &authorizationv1.SubjectAccessReview{Spec: spec}
 	review, status := client.Object(global), &global.Status
 	if r.Namespaces != nil {

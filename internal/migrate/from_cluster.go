@@ -17,8 +17,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
-	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/inspect/cluster"
+	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/translate"
 )
 
@@ -40,7 +40,7 @@ type reading struct {
 	client *cluster.Client
 	// fallback is where to list what may not be listed in all namespaces.
 	fallback []string
-	answer   func(permission) answer
+	answer   func(kube.Permission) answer
 }
 
 type answer struct {
@@ -62,7 +62,7 @@ func FromCluster(ctx context.Context, client *cluster.Client, home string) (*Inp
 	}
 
 	var group errgroup.Group
-	group.Go(r.readSelectable)
+	group.Go(r.readHierarchy)
 	group.Go(r.readCRDs)
 	group.Go(r.readRules)
 	group.Go(func() (err error) {
@@ -103,38 +103,17 @@ func (r *reading) noteGaps(gaps []cluster.Gap) {
 	}
 }
 
-func (r *reading) readSelectable() error {
-	instances := make([][]v1alpha1.Selectable, len(hierarchy.Sides))
-	monitors := make([][]*hierarchy.Monitor, len(hierarchy.MonitorKinds))
-	var group errgroup.Group
-	for i, side := range hierarchy.Sides {
-		group.Go(func() error {
-			listing, err := r.client.Instances(r.ctx, side, cluster.Query{}, r.fallback...)
-			instances[i] = listing.Items
-			r.noteGaps(listing.Gaps)
-			return err
-		})
-	}
-	for i, kind := range hierarchy.MonitorKinds {
-		group.Go(func() error {
-			listing, err := r.client.Monitors(r.ctx, kind.Name, true, cluster.Query{}, r.fallback...)
-			monitors[i] = listing.Items
-			r.noteGaps(listing.Gaps)
-			return err
-		})
-	}
-	group.Go(func() error {
-		byName, gaps, err := r.client.NamespaceLabels(r.ctx, r.fallback...)
-		r.objects.NamespaceLabels, r.allNamespaces = byName, len(gaps) == 0
-		r.noteGaps(gaps)
+func (r *reading) readHierarchy() error {
+	seen, err := r.client.Hierarchy(r.ctx, true, r.fallback...)
+	if err != nil {
 		return err
-	})
-	err := group.Wait()
-	r.objects.Instances, r.objects.Monitors = slices.Concat(instances...), map[string][]*hierarchy.Monitor{}
-	for i, kind := range hierarchy.MonitorKinds {
-		r.objects.Monitors[kind.Name] = monitors[i]
 	}
-	return err
+	r.objects, r.allNamespaces = seen.Objects, len(seen.NamespaceGaps) == 0
+	r.noteGaps(seen.NamespaceGaps)
+	for _, gaps := range slices.Concat(seen.InstanceGaps, seen.MonitorGaps) {
+		r.noteGaps(gaps)
+	}
+	return nil
 }
 
 // readCRDs gets each by name, as a cluster's others can take hundreds of megabytes.
@@ -191,28 +170,25 @@ func (r *reading) getSource(ref translate.Ref) (translate.Source, error) {
 }
 
 // review asks about all namespaces first, since one yes there settles each.
-func (r *reading) review(p permission) bool {
+func (r *reading) review(p kube.Permission) bool {
 	everywhere := p
-	everywhere.namespace = metav1.NamespaceAll
+	everywhere.Namespace = metav1.NamespaceAll
 	got := r.answer(everywhere)
 	if !got.allowed {
 		got = r.answer(p)
 	}
 	if apierrors.IsForbidden(got.err) {
-		r.cannotSee("You may not create access reviews for all namespaces: where you may not, ServiceAccount %s is taken to have what it needs.", p.account)
+		r.cannotSee("You may not create access reviews for all namespaces: where you may not, ServiceAccount %s is taken to have what it needs.", p.Account)
 		return true
 	} else if got.err != nil {
-		r.fail(fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.account, p.verb, p.resource, got.err))
+		r.fail(fmt.Errorf("ask whether ServiceAccount %s may %s %s: %w", p.Account, p.Verb, p.Resource, got.err))
 	}
 	return got.allowed
 }
 
 // ask falls back on a local review, which a namespace's administrator may make.
-func (r *reading) ask(p permission) answer {
-	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		User: p.user(), Groups: p.groups(),
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: p.namespace, Verb: p.verb, Group: p.resource.Group, Resource: p.resource.Resource},
-	}}
+func (r *reading) ask(p kube.Permission) answer {
+	review := authorizationv1.SubjectAccessReview{Spec: p.Review()}
 	post := func(request *rest.Request) answer {
 		body, err := request.AbsPath("apis", authorizationv1.SchemeGroupVersion.String()).
 			SetHeader("Content-Type", "application/json").Body([]byte(asJSON(review))).DoRaw(r.ctx)
@@ -222,8 +198,8 @@ func (r *reading) ask(p permission) answer {
 		return answer{review.Status.Allowed, err}
 	}
 	got := post(r.client.REST().Post().Resource("subjectaccessreviews"))
-	if apierrors.IsForbidden(got.err) && p.namespace != metav1.NamespaceAll {
-		return post(r.client.REST().Post().Namespace(p.namespace).Resource("localsubjectaccessreviews"))
+	if apierrors.IsForbidden(got.err) && p.Namespace != metav1.NamespaceAll {
+		return post(r.client.REST().Post().Namespace(p.Namespace).Resource("localsubjectaccessreviews"))
 	}
 	return got
 }

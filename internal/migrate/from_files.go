@@ -14,6 +14,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/inspect/cluster"
+	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/manifest"
 )
 
@@ -115,10 +116,10 @@ func newRoles(in *Input, files *manifest.Cluster) *roles {
 	return r
 }
 
-func (r *roles) allowed(p permission) bool {
-	wanted := []rbacv1.PolicyRule{{Verbs: []string{p.verb}, APIGroups: []string{p.resource.Group}, Resources: []string{p.resource.Resource}}}
+func (r *roles) allowed(p kube.Permission) bool {
+	wanted := []rbacv1.PolicyRule{{Verbs: []string{p.Verb}, APIGroups: []string{p.Resource.Group}, Resources: []string{p.Resource.Resource}}}
 	var absent *rbacv1.RoleRef
-	for _, namespace := range []string{metav1.NamespaceAll, p.namespace} {
+	for _, namespace := range []string{metav1.NamespaceAll, p.Namespace} {
 		for _, binding := range r.bindings[namespace] {
 			if !binds(&binding, p) {
 				continue
@@ -136,16 +137,16 @@ func (r *roles) allowed(p permission) bool {
 	}
 	switch {
 	case absent != nil:
-		r.in.cannotSee("%s %s is not in the input: it is taken to grant what ServiceAccount %s needs.", absent.Kind, absent.Name, p.account)
+		r.in.cannotSee("%s %s is not in the input: it is taken to grant what ServiceAccount %s needs.", absent.Kind, absent.Name, p.Account)
 	case !r.mention(p):
-		r.in.cannotSee("No binding in the input names ServiceAccount %s: it is taken to have what it needs.", p.account)
+		r.in.cannotSee("No binding in the input names ServiceAccount %s: it is taken to have what it needs.", p.Account)
 	default:
 		return false
 	}
 	return true
 }
 
-func (r *roles) mention(p permission) bool {
+func (r *roles) mention(p kube.Permission) bool {
 	for _, bindings := range r.bindings {
 		if slices.ContainsFunc(bindings, func(binding rbacv1.RoleBinding) bool { return binds(&binding, p) }) {
 			return true
@@ -154,15 +155,15 @@ func (r *roles) mention(p permission) bool {
 	return false
 }
 
-func binds(binding *rbacv1.RoleBinding, p permission) bool {
+func binds(binding *rbacv1.RoleBinding, p kube.Permission) bool {
 	return slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 		switch subject.Kind {
 		case rbacv1.GroupKind:
-			return slices.Contains(p.groups(), subject.Name)
+			return slices.Contains(p.Groups(), subject.Name)
 		case rbacv1.UserKind:
-			return subject.Name == p.user()
+			return subject.Name == p.User()
 		}
-		return subject.Name == p.account.Name &&
-			(subject.Namespace == p.account.Namespace || subject.Namespace == "" && binding.Namespace == p.account.Namespace)
+		return subject.Name == p.Account.Name &&
+			(subject.Namespace == p.Account.Namespace || subject.Namespace == "" && binding.Namespace == p.Account.Namespace)
 	})
 }

@@ -7,11 +7,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/translate"
 )
 
@@ -35,30 +34,12 @@ type Input struct {
 
 	// lookup and allowed are called from several goroutines. What allowed cannot tell it notes, and allows.
 	lookup  func(translate.Ref) translate.Source
-	allowed func(permission) bool
+	allowed func(kube.Permission) bool
 
 	mu     sync.Mutex
 	unseen []string
 	// err is the first failure of lookup or allowed, which voids the report.
 	err error
-}
-
-// permission is something that a ServiceAccount may or may not do.
-type permission struct {
-	account  types.NamespacedName
-	verb     string
-	resource schema.GroupResource
-	// namespace is empty for all.
-	namespace string
-}
-
-// user and groups are whom the API server takes the account for.
-func (p permission) user() string {
-	return "system:serviceaccount:" + p.account.Namespace + ":" + p.account.Name
-}
-
-func (p permission) groups() []string {
-	return []string{"system:authenticated", "system:serviceaccounts", "system:serviceaccounts:" + p.account.Namespace}
 }
 
 func (in *Input) cannotSee(format string, args ...any) {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/internal/kube"
 	"gleaner.dev/gleaner/internal/takeover"
 	"gleaner.dev/gleaner/internal/translate"
 	"gleaner.dev/gleaner/internal/workload"
@@ -41,7 +42,7 @@ func (a *analysis) allowed(g *agent, verb string, on translate.Grant) bool {
 	if _, exists := a.in.objects.NamespaceLabels[on.Namespace]; a.in.allNamespaces && !exists && on.Namespace != metav1.NamespaceAll {
 		return true
 	}
-	return a.in.allowed(permission{account: g.account(), verb: verb, resource: on.Resource, namespace: on.Namespace})
+	return a.in.allowed(kube.Permission{Account: g.account(), Verb: verb, Resource: on.Resource, Namespace: on.Namespace})
 }
 
 func (a *analysis) checkPermissions(g *agent) {

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"encoding/json"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -55,13 +54,4 @@ func piped(text, command string) string {
 func asJSON(value any) string {
 	text, _ := json.Marshal(value) // Our own types, and those that were decoded from JSON.
 	return string(text)
-}
-
-// listed writes a few names as prose.
-func listed(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + asJSON(len(names)-most) + " more"
-	}
-	return strings.Join(names, ", ")
 }

@@ -5,7 +5,11 @@ import (
 	"unicode/utf8"
 )
 
-const columnGap = 3
+const (
+	columnGap = 3
+	// maxColumn keeps one very long cell from padding every row to its length.
+	maxColumn = 200
+)
 
 // Row is a line of a table.
 type Row []Text
@@ -27,7 +31,7 @@ func (p *Printer) Table(rows []Row) {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], utf8.RuneCountInString(Clean(cell.Text)))
+			widths[i] = max(widths[i], min(utf8.RuneCountInString(Clean(cell.Text)), maxColumn))
 		}
 	}
 	var table strings.Builder
@@ -35,7 +39,7 @@ func (p *Printer) Table(rows []Row) {
 		var line strings.Builder
 		for i, cell := range row {
 			text := Clean(cell.Text)
-			line.WriteString(p.paint(cell.Style, text) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(text)+columnGap))
+			line.WriteString(p.paint(cell.Style, text) + strings.Repeat(" ", max(widths[i]-utf8.RuneCountInString(text), 0)+columnGap))
 		}
 		table.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}

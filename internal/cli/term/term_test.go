@@ -19,6 +19,13 @@ func TestColourDoesNotMoveColumns(t *testing.T) {
 	assert.Equal(t, "HEALTH   JOB\n\x1b[31mdown\x1b[0m     a\\tb\n", out.String())
 }
 
+func TestOneLongCellDoesNotPadEveryRow(t *testing.T) {
+	var out strings.Builder
+	long := strings.Repeat("x", 10*maxColumn)
+	NewPrinter(&out).Table([]Row{Cells(long, "a"), Cells("", "b")})
+	assert.Equal(t, long+"   a\n"+strings.Repeat(" ", maxColumn+columnGap)+"b\n", out.String())
+}
+
 func TestJSONKeepsItsDataWithoutRawControls(t *testing.T) {
 	raw := "{\n\"é\": \"\u009b\u202e\x7f\U000e0041\"}"
 	assert.Equal(t, "{\n"+`"é": "\u009b\u202e\u007f\udb40\udc41"}`, CleanJSON(raw))

@@ -33,6 +33,7 @@ type Reason string
 
 // The reasons.
 const (
+	NoPod        Reason = "NoPod"
 	NotRunning   Reason = "NotRunning"
 	Unreachable  Reason = "Unreachable"
 	TimedOut     Reason = "TimedOut"
@@ -44,6 +45,7 @@ const (
 type Failure struct {
 	Namespace string `json:"namespace"`
 	// Pod is empty if the namespace's pods could not be listed, and Namespace too if it is the cluster's.
+	// Both are empty for NoPod.
 	Pod     string `json:"pod,omitempty"`
 	Reason  Reason `json:"reason"`
 	Message string `json:"message"`
@@ -56,8 +58,8 @@ func (f Failure) String() string {
 	return fmt.Sprintf("collector %s/%s %s", f.Namespace, f.Pod, f.Message)
 }
 
-// Refusals describes what List was refused.
-func Refusals(namespaces []string) (failures []Failure) {
+// refusals describes what List was refused.
+func refusals(namespaces []string) (failures []Failure) {
 	for _, namespace := range namespaces {
 		message := "you may not list the collectors' pods in " + cmp.Or(namespace, "all namespaces")
 		failures = append(failures, Failure{Namespace: namespace, Reason: Forbidden, Message: message})

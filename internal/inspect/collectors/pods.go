@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"gleaner.dev/gleaner/internal/collectorapi"
+	"gleaner.dev/gleaner/internal/inspect/cluster"
 	"gleaner.dev/gleaner/internal/workload"
 )
 
@@ -28,6 +29,7 @@ const DefaultTimeout = 10 * time.Second
 // Client is safe for concurrent use.
 type Client struct {
 	pods    typedcorev1.PodsGetter
+	objects *cluster.Client
 	http    *http.Client
 	server  *url.URL
 	timeout time.Duration
@@ -35,6 +37,10 @@ type Client struct {
 
 // New makes no request.
 func New(config *rest.Config) (*Client, error) {
+	objects, err := cluster.New(config)
+	if err != nil {
+		return nil, err
+	}
 	config = rest.CopyConfig(config)
 	config.ContentType, config.QPS = runtime.ContentTypeProtobuf, -1
 	shared, err := rest.HTTPClientFor(config)
@@ -42,7 +48,7 @@ func New(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	// The transport adds the user's credentials to every request, so a pod must not be able to redirect one.
-	c := &Client{timeout: cmp.Or(config.Timeout, DefaultTimeout), http: &http.Client{
+	c := &Client{objects: objects, timeout: cmp.Or(config.Timeout, DefaultTimeout), http: &http.Client{
 		Transport: shared.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if c.server, _, err = rest.DefaultServerUrlFor(config); err != nil {

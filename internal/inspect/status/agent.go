@@ -107,7 +107,9 @@ func (a *agentView) describe() Agent {
 }
 
 func (agent *Agent) add(c Collector) {
-	agent.Worst = Worst(agent.Worst, c.State)
+	if agent.Worst = Worst(agent.Worst, c.State); !c.Asked {
+		agent.Worst = Worst(agent.Worst, Unknown)
+	}
 	if c.Role != collectors.Logs {
 		agent.Collectors = append(agent.Collectors, c)
 		return
@@ -121,6 +123,12 @@ func (agent *Agent) add(c Collector) {
 func (a *agentView) verdict() Verdict {
 	status := &a.agent.Status
 	verdict := readiness(status.Conditions, a.agent.Generation)
+	// Otherwise the operator has said why. It says nothing new while it is down.
+	if verdict.State == OK && !a.podsHidden {
+		if missing := collectors.MissingShards(a.agent.Namespace+"/"+a.agent.Name, collectors.RunningShards(a.agent), a.pods); missing != "" {
+			verdict = Verdict{Broken, missing}
+		}
+	}
 	if a.err != nil {
 		verdict = verdict.or(Verdict{Broken, a.err.Error()})
 	}

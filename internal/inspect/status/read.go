@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,7 +24,6 @@ type view struct {
 	// podsRefused is as collectors.Client.List gives it.
 	podsRefused []string
 
-	mu   sync.Mutex
 	gaps []string
 	// parentsHidden is set if something that the user cannot see may select what they can.
 	parentsHidden bool
@@ -40,61 +38,52 @@ func read(ctx context.Context, c *cluster.Client, pods *collectors.Client, optio
 	if len(agents.Gaps) > 0 && agents.Gaps[0].NoCRD {
 		return nil, fmt.Errorf("%w: install Gleaner, or choose another --context", agents.Gaps[0])
 	}
-	v := &view{agents: agents.Items, Objects: hierarchy.Objects{Monitors: map[string][]*hierarchy.Monitor{}}}
-	v.keep(agents.Gaps, true, func() {})
+	v := &view{agents: agents.Items}
 	for i := range v.agents {
 		known = append(known, v.agents[i].Namespace)
 	}
 
+	var seen *cluster.Hierarchy
+	var remotes cluster.Listing[gleanerv1alpha1.RemoteCluster]
 	group, ctx := errgroup.WithContext(ctx)
-	for _, side := range hierarchy.Sides {
-		group.Go(func() error {
-			found, err := c.Instances(ctx, side, cluster.Query{}, known...)
-			v.keep(found.Gaps, true, func() { v.Instances = append(v.Instances, found.Items...) })
-			return err
-		})
-	}
-	for _, kind := range hierarchy.MonitorKinds {
-		group.Go(func() error {
-			found, err := c.Monitors(ctx, kind.Name, false, cluster.Query{}, known...)
-			v.keep(found.Gaps, false, func() { v.Monitors[kind.Name] = found.Items })
-			return err
-		})
-	}
-	group.Go(func() error {
-		labels, gaps, err := c.NamespaceLabels(ctx, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return name == "" })...)
-		v.keep(gaps, true, func() { v.NamespaceLabels = labels })
+	group.Go(func() (err error) {
+		seen, err = c.Hierarchy(ctx, false, known...)
 		return err
 	})
-	group.Go(func() error {
-		found, err := cluster.Visible[gleanerv1alpha1.RemoteCluster](ctx, c, cluster.RemoteClusters, cluster.Query{Namespace: options.Namespace}, known...)
-		v.keep(found.Gaps, false, func() { v.remotes = found.Items })
+	group.Go(func() (err error) {
+		remotes, err = cluster.Visible[gleanerv1alpha1.RemoteCluster](ctx, c, cluster.RemoteClusters, cluster.Query{Namespace: options.Namespace}, known...)
 		return err
 	})
 	group.Go(func() (err error) {
 		v.pods, v.podsRefused, err = pods.List(ctx, collectors.Scope{Fallback: known})
 		return err
 	})
-	return v, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	v.Objects, v.remotes = seen.Objects, remotes.Items
+	ofParents := describeGaps(append(seen.InstanceGaps, agents.Gaps, seen.NamespaceGaps))
+	v.gaps, v.parentsHidden = slices.Concat(ofParents, describeGaps(append(seen.MonitorGaps, remotes.Gaps))), len(ofParents) > 0
+	return v, nil
 }
 
-// keep stores a listing under the lock, and notes what it lacks. A kind that the cluster does not have lacks nothing.
-func (v *view) keep(gaps []cluster.Gap, ofParents bool, store func()) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	store()
-	if len(gaps) == 0 || gaps[0].NoCRD {
-		return
+// describeGaps has a line for each listing that lacks something. A kind that the cluster does not have lacks nothing.
+func describeGaps(byListing [][]cluster.Gap) (lines []string) {
+	for _, gaps := range byListing {
+		if len(gaps) == 0 || gaps[0].NoCRD {
+			continue
+		}
+		var others []string
+		for _, gap := range gaps[1:] {
+			others = append(others, gap.Namespace)
+		}
+		line := gaps[0].Error()
+		if len(others) > 0 {
+			line += ", nor in " + strings.Join(others, ", ")
+		}
+		lines = append(lines, line)
 	}
-	var others []string
-	for _, gap := range gaps[1:] {
-		others = append(others, gap.Namespace)
-	}
-	text := gaps[0].Error()
-	if len(others) > 0 {
-		text += ", nor in " + strings.Join(others, ", ")
-	}
-	v.gaps, v.parentsHidden = append(v.gaps, text), v.parentsHidden || ofParents
+	return lines
 }
 
 func (v *view) podsHidden(namespace string) bool { return slices.Contains(v.podsRefused, namespace) }

@@ -49,16 +49,17 @@ func List(ctx context.Context, client *collectors.Client, options Options) (*Res
 	if len(options.Scope.Roles) == 0 {
 		options.Scope.Roles = []collectors.Role{collectors.Metrics, collectors.Integration}
 	}
-	pods, refused, err := client.List(ctx, options.Scope)
+	pages, failures, err := collectors.Survey(ctx, client, options.Scope, collectorapi.SearchPath, options.Values(),
+		func(page *collectorapi.Search) int { return page.Shards })
 	if err != nil {
 		return nil, err
 	}
-	result := merge(collectors.AskShares[collectorapi.Search](ctx, client, pods, collectorapi.SearchPath, options.Values()))
-	result.Failures = append(collectors.Refusals(refused), result.Failures...)
+	result := merge(pages)
+	result.Failures = failures
 	if options.Limit > 0 {
 		result.Targets = result.Targets[:min(len(result.Targets), options.Limit)]
 	}
-	return result, ctx.Err()
+	return result, nil
 }
 
 func merge(answers []collectors.Answer[collectorapi.Search]) *Result {
@@ -67,10 +68,6 @@ func merge(answers []collectors.Answer[collectorapi.Search]) *Result {
 	hasDropped := map[string]bool{}
 	for _, answer := range answers {
 		pod, page := answer.Pod, answer.Page
-		if page == nil {
-			result.Failures = append(result.Failures, *answer.Failure)
-			continue
-		}
 		agent := pod.AgentKey()
 		if pod.Role == collectors.Metrics {
 			if hasDropped[agent] {

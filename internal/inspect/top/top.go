@@ -58,25 +58,22 @@ func Measure(ctx context.Context, client *collectors.Client, options Options) (*
 	if _, err := options.Filter(); err != nil {
 		return nil, err
 	}
-	pods, refused, err := client.List(ctx, options.Scope)
+	limit := options.Limit
+	options.Limit = 0 // A row that is small on each shard may be the largest of all.
+	pages, failures, err := collectors.Survey(ctx, client, options.Scope, collectorapi.UsagePath, options.Values(),
+		func(page *collectorapi.Usage) int { return page.Shards })
 	if err != nil {
 		return nil, err
 	}
-	limit := options.Limit
-	options.Limit = 0 // A row that is small on each shard may be the largest of all.
-	result := sum(collectors.AskShares[collectorapi.Usage](ctx, client, pods, collectorapi.UsagePath, options.Values()), limit)
-	result.Failures = append(collectors.Refusals(refused), result.Failures...)
-	return result, ctx.Err()
+	result := sum(pages, limit)
+	result.Failures = failures
+	return result, nil
 }
 
 func sum(answers []collectors.Answer[collectorapi.Usage], limit int) *Result {
 	result := &Result{}
 	namespaces, monitors, metrics, pods := table{}, table{}, table{}, map[collectorapi.Ref]PodRow{}
 	for _, answer := range answers {
-		if answer.Page == nil {
-			result.Failures = append(result.Failures, *answer.Failure)
-			continue
-		}
 		result.Collectors++
 		for _, job := range answer.Page.Jobs {
 			result.Total.Targets += job.Targets

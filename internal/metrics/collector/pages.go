@@ -15,9 +15,7 @@ import (
 
 // Summary counts each job's targets, and describes the destinations.
 func (c *Collector) Summary() (summary collectorapi.Summary) {
-	if desired := c.desired.Load(); desired != nil {
-		summary.Shard, summary.Shards = desired.Shard, max(desired.Shards, 1)
-	}
+	summary.Shard, summary.Shards = c.shard()
 	jobs := c.pick(&collectorapi.Query{})
 	summary.Jobs = make([]collectorapi.JobSummary, len(jobs))
 	for i, j := range jobs {
@@ -35,6 +33,14 @@ func (c *Collector) Summary() (summary collectorapi.Summary) {
 	return summary
 }
 
+// shard returns this collector's number and the count, which is zero before the first configuration.
+func (c *Collector) shard() (number, count int) {
+	if desired := c.desired.Load(); desired != nil {
+		return desired.Shard, max(desired.Shards, 1)
+	}
+	return 0, 0
+}
+
 // Destinations describes those of an instance.
 func (c *Collector) Destinations(instance string) (list []collectorapi.Destination) {
 	for _, d := range c.remote.Status(instance) {
@@ -48,6 +54,7 @@ func (c *Collector) Destinations(instance string) (list []collectorapi.Destinati
 
 // Search offers the targets of each job in turn, until ctx ends.
 func (c *Collector) Search(ctx context.Context, finder *collectorapi.Finder) {
+	_, finder.Shards = c.shard()
 	for _, j := range c.pick(&finder.Query) {
 		if j.pool != nil && ctx.Err() == nil {
 			j.pool.Search(finder, scrape.Origin{Groups: j.running.rediscover, Rules: j.running.RuleOrigins})
@@ -63,7 +70,9 @@ func (c *Collector) Usage(ctx context.Context, filter *collectorapi.Filter) coll
 			census.Count(j.pool)
 		}
 	}
-	return census.Usage()
+	usage := census.Usage()
+	_, usage.Shards = c.shard()
+	return usage
 }
 
 // rediscover returns the job's targets where that takes no request to anyone.
