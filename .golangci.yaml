@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e]
+  build-tags: [e2e, soak]
 
 linters:
   default: standard
@@ -47,25 +47,29 @@ linters:
             - pkg: gleaner.dev/gleaner/internal/controller
               desc: controllers never import each other; move what they share to a lower layer
         programs:
-          files:
-            - "**/internal/{metrics,logs,daemon,gateway,cli,ui}/**"
-            - "!$test"
+          files: ["**/internal/{metrics,logs,daemon,gateway}/**", "!$test"]
           deny:
-            - &controller
-              pkg: gleaner.dev/gleaner/internal/controller
-              desc: imports point downwards only
-        meaning:
-          files: ["**/internal/{hierarchy,exporter,takeover,translate,workload}/**", "!$test"]
+            - &controller {pkg: gleaner.dev/gleaner/internal/controller, desc: &downwards imports point downwards only}
+        cli:
+          files: ["**/internal/{cli,ui}/**", "!$test"]
           deny:
             - *controller
-            - &metrics {pkg: gleaner.dev/gleaner/internal/metrics, desc: imports point downwards only}
-            - &logs {pkg: gleaner.dev/gleaner/internal/logs, desc: imports point downwards only}
-            - &daemon {pkg: gleaner.dev/gleaner/internal/daemon, desc: imports point downwards only}
-            - &gateway {pkg: gleaner.dev/gleaner/internal/gateway, desc: imports point downwards only}
-            - &cli {pkg: gleaner.dev/gleaner/internal/cli, desc: imports point downwards only}
-            - &ui {pkg: gleaner.dev/gleaner/internal/ui, desc: imports point downwards only}
-        foundations:
-          files: ["**/internal/{plan,pipeline,kubemeta,queue,kube,delivery,dial,cloud}/**", "!$test"]
+            - &metrics {pkg: gleaner.dev/gleaner/internal/metrics, desc: *downwards}
+            - &logs {pkg: gleaner.dev/gleaner/internal/logs, desc: *downwards}
+            - &daemon {pkg: gleaner.dev/gleaner/internal/daemon, desc: *downwards}
+            - &gateway {pkg: gleaner.dev/gleaner/internal/gateway, desc: *downwards}
+        inspection:
+          files: ["**/internal/{inspect,migrate,manifest}/**", "!$test"]
+          deny:
+            - *controller
+            - *metrics
+            - *logs
+            - *daemon
+            - *gateway
+            - &cli {pkg: gleaner.dev/gleaner/internal/cli, desc: *downwards}
+            - &ui {pkg: gleaner.dev/gleaner/internal/ui, desc: *downwards}
+        meaning:
+          files: ["**/internal/{hierarchy,exporter,takeover,translate,workload}/**", "!$test"]
           deny:
             - *controller
             - *metrics
@@ -74,10 +78,27 @@ linters:
             - *gateway
             - *cli
             - *ui
-            - {pkg: gleaner.dev/gleaner/internal/hierarchy, desc: imports point downwards only}
-            - {pkg: gleaner.dev/gleaner/internal/exporter, desc: imports point downwards only}
-            - {pkg: gleaner.dev/gleaner/internal/translate, desc: imports point downwards only}
-            - {pkg: gleaner.dev/gleaner/internal/workload, desc: imports point downwards only}
+            - &inspect {pkg: gleaner.dev/gleaner/internal/inspect, desc: *downwards}
+            - &migrate {pkg: gleaner.dev/gleaner/internal/migrate, desc: *downwards}
+            - &manifest {pkg: gleaner.dev/gleaner/internal/manifest, desc: *downwards}
+        foundations:
+          files: ["**/internal/{plan,collectorapi,pipeline,kubemeta,queue,kube,delivery,dial,cloud,flagvalue,logging,yamlhint}/**", "!$test"]
+          deny:
+            - *controller
+            - *metrics
+            - *logs
+            - *daemon
+            - *gateway
+            - *cli
+            - *ui
+            - *inspect
+            - *migrate
+            - *manifest
+            - {pkg: gleaner.dev/gleaner/internal/hierarchy, desc: *downwards}
+            - {pkg: gleaner.dev/gleaner/internal/exporter, desc: *downwards}
+            - {pkg: gleaner.dev/gleaner/internal/takeover, desc: *downwards}
+            - {pkg: gleaner.dev/gleaner/internal/translate, desc: *downwards}
+            - {pkg: gleaner.dev/gleaner/internal/workload, desc: *downwards}
         api:
           files: ["**/api/**", "!**/internal/**", "!$test"]
           deny:
