@@ -38,6 +38,12 @@ func TestPartsAreJoinedForEachContainerAndStream(t *testing.T) {
 	assert.True(t, assert.ObjectsAreEqual(want, got))
 }
 
+func TestOnlyARecordsFirstTagSaysThatItIsPartial(t *testing.T) {
+	s := newSource(t, `[cri: {}]`, Options{})
+	s.push(record("stdout", "P:x", "a"), record("stdout", "P", "b"), record("stdout", "F:P", "c"), record("stdout", "Px", "d"))
+	assert.Equal(t, []string{"abc", "d"}, s.lines())
+}
+
 func TestJoinedLineOutlivesAChangeOfFile(t *testing.T) {
 	s := newSource(t, `[cri: {}, json: {source: content, expressions: {a: ""}}, labels: {a: ""}]`, Options{})
 	s.push(`2026-01-01T00:00:01Z stdout P {"a":`)

@@ -46,8 +46,8 @@ func (c *compiler) cri(*field.Path, *v1alpha1.FormatStage) action {
 		r.edit(e, setStream, stream)
 
 		// Parts go by stream alone, so that a change of labels splits no line.
-		b := r.findBlock(step, stream)
-		if flags != "P" && b == nil {
+		b, partial := r.findBlock(step, stream), isPartial(flags)
+		if !partial && b == nil {
 			e.values[contentSlot] = value{content, text}
 			return Passed
 		}
@@ -56,7 +56,7 @@ func (c *compiler) cri(*field.Path, *v1alpha1.FormatStage) action {
 		}
 		r.add(b, "", e, limitLine)
 		r.setHead(b, e)
-		if flags != "P" {
+		if !partial {
 			r.removeBlock(b)
 			r.release(b)
 		}
@@ -86,6 +86,9 @@ func splitCRI(rest string) (stream, flags, content string, ok bool) {
 	content, ok = strings.CutPrefix(rest[len(flags):], " ")
 	return stream, flags, content, ok && flags != ""
 }
+
+// isPartial reads the first of a record's tags. The format allows more, joined by colons.
+func isPartial(flags string) bool { return flags == "P" || strings.HasPrefix(flags, "P:") }
 
 func firstWord(s string) string {
 	if end := strings.IndexAny(s, " \t\n\f\r"); end >= 0 {
