@@ -31,6 +31,7 @@ func TestController(t *testing.T) {
 		{"takeover", testTakeover},
 		{"drift", testDrift},
 		{"new-flags", testNewFlags},
+		{"fewer-labels", testFewerLabels},
 		{"skipped-node", testSkippedNode},
 		{"stale-cache", testStaleCache},
 		{"endpoints-forbidden", testEndpointsForbidden},
@@ -78,7 +79,8 @@ func testFollowsNodes(t *testing.T, s *site) {
 func testTakeover(t *testing.T, s *site) {
 	o := mustParse(t)
 	service := &corev1.Service{ObjectMeta: s.meta("kubelet"), Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, Ports: o.ports}}
-	service.Labels = o.withLabels(map[string]string{"release": "monitoring"})
+	service.Labels = map[string]string{"release": "monitoring"}
+	o.label(&service.ObjectMeta)
 	old := &endpoints{ObjectMeta: service.ObjectMeta, Subsets: []endpointSubset{{Addresses: []corev1.EndpointAddress{{IP: "10.0.0.9"}}}}}
 	mirror := &discoveryv1.EndpointSlice{ObjectMeta: s.meta("kubelet-x7k2p"), AddressType: discoveryv1.AddressTypeIPv4,
 		Endpoints: []discoveryv1.Endpoint{{Addresses: []string{"10.0.0.1"}}}}
@@ -151,6 +153,34 @@ func testNewFlags(t *testing.T, s *site) {
 		assert.NotContains(c, object.Labels, discoveryv1.LabelSkipMirror)
 		assert.Empty(c, s.slices(c))
 	})
+}
+
+func testFewerLabels(t *testing.T, s *site) {
+	s.create(s.node("a", "10.0.0.1"))
+	running := (&operator{site: s, account: "operator", labels: map[string]string{"team": "a", "tier": "", "k8s-app": "own"}}).start()
+	s.awaitIPs("10.0.0.1")
+	running.stop()
+	objects := []client.Object{&corev1.Service{ObjectMeta: s.meta("kubelet")}, &endpoints{ObjectMeta: s.meta("kubelet")}, &s.slices(t)[0]}
+	for _, object := range objects {
+		s.patch(object, `{"metadata":{"labels":{"release":"theirs"},"annotations":{"note":"theirs"}}}`)
+	}
+
+	for _, step := range []struct{ labels, annotations map[string]string }{
+		{map[string]string{"team": "b"}, map[string]string{"note": "theirs", labelsAnnotation: "team"}},
+		{map[string]string{}, map[string]string{"note": "theirs"}},
+	} {
+		running = (&operator{site: s, account: "operator", labels: step.labels}).start()
+		s.until(func(c *assert.CollectT) {
+			for _, object := range objects {
+				require.NoError(c, s.Get(t.Context(), client.ObjectKeyFromObject(object), object))
+				assert.Equal(c, step.annotations, object.GetAnnotations())
+				assert.Subset(c, object.GetLabels(), map[string]string{"release": "theirs", "k8s-app": "kubelet"})
+				assert.Equal(c, step.labels["team"], object.GetLabels()["team"])
+				assert.NotContains(c, object.GetLabels(), "tier")
+			}
+		})
+		running.stop()
+	}
 }
 
 func testSkippedNode(t *testing.T, s *site) {

@@ -176,6 +176,8 @@ type operator struct {
 	account string
 	lock    resourcelock.Interface
 	stop    func()
+	// labels are its -labels. Nil means team=platform.
+	labels map[string]string
 	// sliceWatch delays the news of slices while it is locked.
 	sliceWatch sync.RWMutex
 
@@ -190,7 +192,9 @@ func (s *site) start(args ...string) *operator {
 func (o *operator) start(args ...string) *operator {
 	s := o.site
 	options := mustParse(s.t, append([]string{"-kubelet-service=" + s.name + "/kubelet", "-kubelet-selector=site=" + s.name}, args...)...)
-	options.Labels = map[string]string{"team": "platform"}
+	if options.Labels = o.labels; o.labels == nil {
+		options.Labels = map[string]string{"team": "platform"}
+	}
 	rest := quiet(s.server.As(s.name, o.account))
 	rest.Wrap(func(next http.RoundTripper) http.RoundTripper { return spy{o, next} })
 	mgr, err := manager.New(rest, manager.Options{

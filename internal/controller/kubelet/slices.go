@@ -122,7 +122,7 @@ func familyOf(ip netip.Addr) discoveryv1.AddressType {
 
 // shapeSlice replaces fields and never edits them in place, so it may be given a shallow copy.
 func (o *Options) shapeSlice(slice *discoveryv1.EndpointSlice, service *corev1.Service, l *layout) {
-	slice.Labels = o.withLabels(slice.Labels)
+	o.label(&slice.ObjectMeta)
 	slice.Labels[discoveryv1.LabelServiceName] = service.Name
 	slice.Labels[discoveryv1.LabelManagedBy] = sliceManager
 	slice.Labels[corev1.IsHeadlessService] = "" // kube-proxy then does not watch it.
