@@ -73,7 +73,7 @@ func (b *builder) fail(key, format string, args ...any) {
 	}
 }
 
-// note tells of a key that has no effect, or another than it had. The text follows the key's path.
+// note tells of a key that has no effect, another than it had, or a risk. The text follows the key's path.
 func (b *builder) note(key, text string) {
 	b.notes = append(b.notes, fmt.Sprintf("%s %s", pathOf(key), text))
 }

@@ -79,6 +79,34 @@ func TestPasswordsGoWhereNoExporterLogsThem(t *testing.T) {
 	}
 }
 
+func TestWhatAnExporterMayLogGetsANote(t *testing.T) {
+	const differing = `instance: a, data_source_names: ["postgres://u:hunter2@a", "postgres://u:y@b"]`
+	for _, c := range [][3]string{
+		{"apache_http", `scrape_uri: "http://web/?auto&key=hunter2"`, "scrape_uri"},
+		{"apache_http", `scrape_uri: "http://hunter2@web/?auto"`, "scrape_uri"},
+		{"apache_http", `scrape_uri: "http://hunter2:@web/?auto"`, "scrape_uri"},
+		{"apache_http", `scrape_uri: "http://u:hunter2@web/?auto&refresh=5"`},
+		{"apache_http", `scrape_uri: "http://web/status"`},
+		{"apache_http", `{}`},
+		{"postgres", `{autodiscover_databases: true, ` + differing + `}`, "autodiscover_databases"},
+		{"postgres", `{autodiscover_databases: true, include_databases: [a, b c], ` + differing + `}`, "autodiscover_databases"},
+		{"postgres", `{autodiscover_databases: true, include_databases: [a], ` + differing + `}`},
+		{"postgres", `{` + differing + `}`},
+		{"postgres", `{autodiscover_databases: true, instance: a, data_source_names: ["postgres://u:hunter2@a", "postgres://u:hunter2@b"]}`},
+	} {
+		t.Run(c[0], func(t *testing.T) {
+			notes := parseWith(t, c[0], c[1], nil).Notes
+			if c[2] == "" {
+				assert.Empty(t, notes, c[1])
+				return
+			}
+			require.Len(t, notes, 1, c[1])
+			assert.Contains(t, notes[0], "spec.config."+c[2])
+			assert.NotContains(t, notes[0], canary)
+		})
+	}
+}
+
 func TestWhatAnExporterWouldCrashOnOrLogIsRefused(t *testing.T) {
 	const mapping = "mapping_config.mappings[0]"
 	for _, c := range [][3]string{

@@ -11,7 +11,9 @@ var _ = register(Entry{
 	Image: Image{"quay.io/prometheuscommunity/postgres-exporter", "v0.19.0"},
 	Docs: "`data_source_names` defaults to the variable `POSTGRES_EXPORTER_DATA_SOURCE_NAME`, split at commas. What a DSN leaves out " +
 		"comes from the variables `" + strings.Join(postgresVariables, "`, `") + "`.\n\n" +
-		"`instance` is required with several DSNs, or one that is not a URL. DSNs whose passwords differ must be URLs, with no space in a password.",
+		"`instance` is required with several DSNs, or one that is not a URL. DSNs whose passwords differ must be URLs, with no space in a password. " +
+		"With such DSNs and `autodiscover_databases`, the exporter logs a password on finding a database with a space in its name. " +
+		"A note warns of this unless `include_databases` rules it out.",
 	defaults: func() config { return &postgresConfig{} },
 })
 
@@ -59,17 +61,25 @@ func (c *postgresConfig) build(b *builder) {
 		return
 	}
 	b.inherit(postgresVariables...)
-	postgresLogin(b, servers)
+	if shared := postgresLogin(b, servers); !shared && c.mayFindSpacedName() {
+		b.note("autodiscover_databases", "makes the exporter log a password if a database has a space in its name, as the DSNs' passwords differ: "+
+			"list names without one in include_databases, or give each DSN an Integration of its own")
+	}
 	if b.run.Instance = servers[0].instance; b.common.Instance == "" && (len(servers) > 1 || b.run.Instance == "") {
 		b.fail("instance", "is required unless data_source_names is one URL: set it")
 	}
 }
 
-// postgresLogin keeps passwords out of the DSNs where it can. The exporter logs a DSN at each
+// mayFindSpacedName is true if the exporter could make itself a DSN that it cannot parse, and so logs whole.
+func (c *postgresConfig) mayFindSpacedName() bool {
+	return c.Discover && (len(c.Include) == 0 || slices.ContainsFunc(c.Include, func(name string) bool { return strings.Contains(name, " ") }))
+}
+
+// postgresLogin keeps passwords out of the DSNs if all share one. The exporter logs a DSN at each
 // failure, and masks only a password that follows a URL's user.
-func postgresLogin(b *builder, servers []postgresDSN) {
+func postgresLogin(b *builder, servers []postgresDSN) (shared bool) {
 	password := servers[0].password
-	shared := !slices.ContainsFunc(servers, func(server postgresDSN) bool { return server.password != password })
+	shared = !slices.ContainsFunc(servers, func(server postgresDSN) bool { return server.password != password })
 	if shared && password != "" {
 		b.secretEnv("PGPASSWORD", secret(password))
 	}
@@ -78,4 +88,5 @@ func postgresLogin(b *builder, servers []postgresDSN) {
 		dsns = append(dsns, server.text(b, !shared && server.password != ""))
 	}
 	b.secretEnv("DATA_SOURCE_NAME", secret(strings.Join(dsns, ",")))
+	return shared
 }
