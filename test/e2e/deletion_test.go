@@ -53,7 +53,7 @@ func TestDeletedObjectsComeBackAndCollectionGoesOn(t *testing.T) {
 		require.EqualValues(c, 1, set.Status.ReadyReplicas)
 	})
 	m.awaitReady()
-	m.requireUnbroken("app", app)
+	m.requireUnbroken(app)
 	m.requireUndisturbed(before)
 
 	// Without orphaning, the pod goes too.

@@ -100,7 +100,7 @@ func TestAloneStandbysTakeOverFromAStoppedAndAKilledLeader(t *testing.T) {
 	newcomer.awaitReady()
 	newcomer.awaitDelivery("app", newcomers)
 	m.awaitDelivery("after-kill", afterKill)
-	m.requireUnbroken("app", app)
+	m.requireUnbroken(app)
 	m.requireUndisturbed(collector)
 	var writers []string
 	for _, w := range writesIn(t, m.name, newcomer.name) {
@@ -149,7 +149,7 @@ func TestAloneCollectionGoesOnWithoutTheAPIServer(t *testing.T) {
 	steady.awaitDelivery("late", late)
 	restarted.awaitDelivery("discovered", discovered)
 	restarted.awaitReady()
-	steady.requireUnbroken("app", app)
+	steady.requireUnbroken(app)
 	steady.requireUndisturbed(collector)
 	awaitOperators(t, 1)
 }

@@ -60,10 +60,11 @@ func awaitSamples(t testing.TB, promQL string) model.Vector {
 // longestPause is the most that may pass between two scrapes of a 1 s job: a busy machine skips some.
 const longestPause = 5 * time.Second
 
-// requireUnbroken waits for a new sample of the job. It then checks that, since the first one, the
+// requireUnbroken waits for a new sample of job app. It then checks that, since the first one, the
 // target was never dropped or left unscraped, and that the store has every scrape that succeeded.
-func (m *team) requireUnbroken(job string, e *target) {
+func (m *team) requireUnbroken(e *target) {
 	m.t.Helper()
+	const job = "app"
 	m.awaitDelivery(job, e)
 	numbers := only(m.t, query[model.Matrix](m.t, m.series(job)+"[30m]")).Values
 	up := strings.Replace(m.series(job), "scrape_number", "up", 1)

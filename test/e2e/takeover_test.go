@@ -104,7 +104,8 @@ func leavePromtailAfterLine10(t *testing.T, writer *corev1.Pod) string {
 	eventually(t, "the lines are written", func(c *assert.CollectT) {
 		content, _ := os.ReadFile(logFile)
 		require.Contains(c, string(content), "line 20 ")
-		sent = content[:bytes.LastIndexByte(content[:bytes.Index(content, []byte("line 11 "))], '\n')+1]
+		before, _, _ := bytes.Cut(content, []byte("line 11 "))
+		sent = before[:bytes.LastIndexByte(before, '\n')+1]
 	})
 	positions := promtailPositions(writer.Namespace)
 	require.NoError(t, os.MkdirAll(filepath.Dir(positions), 0o750))

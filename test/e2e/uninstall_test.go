@@ -88,7 +88,7 @@ func TestAloneUninstallingTakesNothingOfTheUsers(t *testing.T) {
 		require.Error(t, deleteAll("--wait=false"))
 		requireAllKept()
 	}
-	m.requireUnbroken("app", app)
+	m.requireUnbroken(app)
 
 	t.Log("With no operator, all can be deleted")
 	run(t, "kubectl", "delete", "remotecluster", remote.Name, "--namespace", remote.Namespace, "--timeout", patience.String())

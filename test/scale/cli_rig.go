@@ -168,7 +168,7 @@ func runningPod(template corev1.PodTemplateSpec, name, node, ip string) *corev1.
 
 func (r *cliRig) startShippers(ctx context.Context) error {
 	config := fmt.Sprintf(`{clients: [{url: %q}], scrape_configs: [{job_name: files, static_configs: [{labels: {__path__: %q}}]}]}`,
-		fmt.Sprintf("http://%s:%d/", shipperIP, httpNumber), r.file("app.txt"))
+		"http://"+net.JoinHostPort(shipperIP, strconv.Itoa(httpNumber)), r.file("app.txt"))
 	if err := errors.Join(os.WriteFile(r.file("logs.yaml"), []byte(config), 0o600), os.WriteFile(r.file("app.txt"), []byte("a line\n"), 0o600)); err != nil {
 		return err
 	}

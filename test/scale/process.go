@@ -45,7 +45,8 @@ func (c *cluster) runWith(ctx context.Context, variables []string, program strin
 	}
 	defer log.Close()
 	p := &process{command: exec.CommandContext(ctx, program, args...), log: log.Name(), started: time.Now(), timeLimit: c.timeLimit}
-	p.command.Stdout, p.command.Stderr, p.command.Env = log, log, append(variables, "KUBECONFIG="+c.kubeconfig())
+	p.command.Stdout, p.command.Stderr = log, log
+	p.command.Env = append([]string{"KUBECONFIG=" + c.kubeconfig()}, variables...)
 	if err := p.command.Start(); err != nil {
 		return nil, err
 	}
