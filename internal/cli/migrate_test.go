@@ -100,10 +100,10 @@ func migrateRule(expression string) string {
 	return migrateTheirs("PrometheusRule", "m/r", fmt.Sprintf("groups: [{name: g, rules: [{alert: A, expr: %q}]}]", expression))
 }
 
-func migrateRole(namespace, resources, verbs string) string {
+func migrateRole(resources, verbs string) string {
 	const rbac = "rbac.authorization.k8s.io/v1"
-	return migrateDoc(rbac, "Role", namespace+"/r", "rules: [{apiGroups: ['', discovery.k8s.io], resources: ["+resources+"], verbs: ["+verbs+"]}]") +
-		migrateDoc(rbac, "RoleBinding", namespace+"/r", "roleRef: {kind: Role, name: r}, subjects: [{kind: ServiceAccount, name: default, namespace: m}]")
+	return migrateDoc(rbac, "Role", "m/r", "rules: [{apiGroups: ['', discovery.k8s.io], resources: ["+resources+"], verbs: ["+verbs+"]}]") +
+		migrateDoc(rbac, "RoleBinding", "m/r", "roleRef: {kind: Role, name: r}, subjects: [{kind: ServiceAccount, name: default, namespace: m}]")
 }
 
 const (
@@ -191,9 +191,9 @@ func TestMigrateFindsEachDifferenceAndNoNearMiss(t *testing.T) {
 			agent + additional + migrateDoc("v1", "Secret", "m/s", "stringData: {k: '[{job_name: a, bearer_token_file: /x}]'}")},
 
 		"a missing verb": {"missing-rbac", "default lacks list and watch on endpoints, pods, services in namespace m",
-			agent + migrateMonitor("m/s", "", "") + migrateRole("m", "'*'", "list"), agent + migrateMonitor("m/s", "", "") + migrateRole("m", "pods, services, endpointslices", "'*'")},
+			agent + migrateMonitor("m/s", "", "") + migrateRole("'*'", "list"), agent + migrateMonitor("m/s", "", "") + migrateRole("pods, services, endpointslices", "'*'")},
 		"no consent": {"missing-rbac", "pods in namespace t",
-			agent + migrateMonitor("t/s", "namespaceSelector: {matchNames: [m]}", "") + migrateRole("m", "'*'", "'*'"), agent + migrateMonitor("t/s", "", "")},
+			agent + migrateMonitor("t/s", "namespaceSelector: {matchNames: [m]}", "") + migrateRole("'*'", "'*'"), agent + migrateMonitor("t/s", "", "")},
 
 		"a Probe's rules": {"field-now-applies", "change Probe m/p: spec.metricRelabelings", agent + probe("metricRelabelings: [{targetLabel: a}]"), agent + probe("metricRelabelings: []")},
 		"redirects":       {"field-now-applies", "spec.endpoints[0].followRedirects", migrateMonitor("m/s", "", "followRedirects: false"), migrateMonitor("m/s", "labelLimit: 0", "followRedirects: true")},
@@ -256,6 +256,50 @@ func TestMigrateFindsEachDifferenceAndNoNearMiss(t *testing.T) {
 	}
 }
 
+// Nothing is dialled: these are accepted by the translator, and a collector would refuse them.
+func TestMigrateFindsATenantsRefusedAddresses(t *testing.T) {
+	const secret = "{name: s, key: k}"
+	address := func(to string) string { return "{targetLabel: __address__, replacement: '" + to + "'}" }
+	scrapes := func(rules ...string) string {
+		return migrateMonitor("t/s", "", "relabelings: ["+strings.Join(rules, ", ")+"]")
+	}
+	probe := func(prober string) string {
+		return migrateOurs("MetricsInstance", "t/probes", "probeSelector: {}") +
+			migrateTheirs("Probe", "t/p", "prober: {"+prober+"}, targets: {staticConfig: {static: [localhost]}}")
+	}
+	token := func(from string) string {
+		return migrateMonitor("t/s", "", "oauth2: {clientId: {secret: "+secret+"}, clientSecret: "+secret+", tokenUrl: '"+from+"'}")
+	}
+	store := func(to string) string {
+		return migrateOurs("MetricsInstance", "t/i", "serviceMonitorSelector: {}, remoteWrite: [{"+to+"}]")
+	}
+	logStore := func(to string) string { return migrateOurs("LogsInstance", "t/i", "clients: [{url: '"+to+"'}]") }
+	ownStore := store("url: 'http://store'")
+
+	for name, c := range map[string]struct{ want, hit, miss string }{
+		"a prober beside the agent": {"Probe t/p:  job probe/t/p dials localhost", probe("url: 'localhost:9115'"), probe("url: 'blackbox:9115'")},
+		"a rule":                    {"ServiceMonitor t/s:  job serviceMonitor/t/s/0 dials 127.0.0.1", scrapes(address("127.0.0.1:$1")), scrapes(address("127.0.0.1:1"), address("$1:80"))},
+		"a proxy":                   {"dials ::1", migrateMonitor("t/s", "", "proxyUrl: 'http://[::1]:3128'"), migrateMonitor("t/s", "", "proxyUrl: 'http://proxy', relabelings: ["+address("localhost:1")+"]")},
+		"a token":                   {"dials auth.localhost", token("http://auth.localhost/token"), token("http://notlocalhost/token")},
+		"a store":                   {"MetricsInstance t/i: spec.remoteWrite[0] dials localhost", store("url: 'http://me:canary@localhost:8005'"), ownStore},
+		"a store of logs":           {"LogsInstance t/i: spec.clients[0] dials 127.0.0.1", logStore("http://127.0.0.1:3100"), logStore("http://loki:3100")},
+		"another than its own pods": {"scrapes exporter, and a tenant may scrape only its own pods", ownStore + scrapes(address("exporter:9116")), ownStore + scrapes(address("${1}:9116"))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			agent := migrateAgent("", "", "")
+			report := migration(t, agent+c.hit)
+			assert.Contains(t, migrateLines(report, "untrusted"), c.want, "%+v", report.Findings)
+			assert.Contains(t, migrateScript(report.Steps), `"/spec/trustedNamespaces","value":["t"]`)
+			assert.NotContains(t, fmt.Sprint(report), "canary")
+			for _, input := range []string{agent + c.miss, migrateAgent("trustedNamespaces: [t]", "", "") + c.hit} {
+				report := migration(t, input)
+				assert.Zero(t, report.Count(migrate.Blocker), "%+v", report.Findings)
+			}
+		})
+	}
+}
+
 func TestMigrateNamesTheChartThatBundlesTheOperator(t *testing.T) {
 	operator := migrateOperator("m/op labels: {app.kubernetes.io/instance: r}", migrateImage, "", "")
 	for chart, want := range map[string]string{
@@ -294,6 +338,26 @@ func TestMigrateOrdersItsSteps(t *testing.T) {
 	assert.Equal(t, 2, code, output)
 	code, output = migrateText("")
 	assert.Equal(t, 2, code, output)
+}
+
+func TestMigrateEndsEachHoldOnAnOwner(t *testing.T) {
+	for marks, want := range map[string]string{
+		migrateFluxMarks: "kubectl --namespace=m delete --ignore-not-found deployment/op",
+		"labels: {helm.toolkit.fluxcd.io/name: loki, helm.toolkit.fluxcd.io/namespace: f}": `fluxcd.io/loki --type=merge --field-manager=flux-client-side-apply --patch '{"spec":{"suspend":false}}'`,
+		"annotations: {argocd.argoproj.io/tracking-id: 'loki:apps/Deployment:m/op'}":       "Argo CD Application loki with pruning, and give it back the sync policy",
+	} {
+		for _, spec := range []string{"", "replicas: 0"} { // By then it has long been stopped.
+			last := migrateStep(t, migration(t, migrateOperator("m/op "+marks, migrateImage, "", spec)).Steps, "Later")
+			assert.Contains(t, strings.Join(last.Advice, "\n"), want)
+		}
+	}
+}
+
+func TestMigratePatchesAnAgentSoThatFluxKeepsIt(t *testing.T) {
+	input := migrateAgent("", "", "") + migrateMonitor("t/s", "", migrateToken)
+	patch := func(input string) string { return migrateStep(t, migration(t, input).Steps, "Patch").Commands[0] }
+	assert.NotContains(t, patch(input), "--field-manager")
+	assert.Contains(t, patch(strings.Replace(input, `name: "a",`, `name: "a", `+migrateFluxMarks, 1)), "--field-manager=flux-client-side-apply")
 }
 
 func TestMigrateLeavesAlloysCRDAlone(t *testing.T) {
@@ -337,7 +401,7 @@ func TestMigrateQuotesForTheShell(t *testing.T) {
 // migrateFleet has monitors in 100 namespaces, of which each changes and a tenth are rejected.
 func migrateFleet(monitors int) string {
 	var input strings.Builder
-	input.WriteString(migrateAgent("", "enforcedNamespaceLabel: namespace", "") + migrateRole("m", "'*'", "'*'"))
+	input.WriteString(migrateAgent("", "enforcedNamespaceLabel: namespace", "") + migrateRole("'*'", "'*'"))
 	for i := range monitors {
 		endpoint := "port: web, honorLabels: true, relabelings: [{sourceLabels: [a], targetLabel: b}]"
 		if i%10 == 0 {

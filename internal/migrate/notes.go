@@ -5,7 +5,7 @@ import (
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
-	"gleaner.dev/gleaner/internal/translate"
+	"gleaner.dev/gleaner/internal/takeover"
 )
 
 var (
@@ -58,7 +58,7 @@ func (a *analysis) checkNotes(g *agent) map[Object][]string {
 		a.addNotes(g, objectOf(v1alpha1.GrafanaAgentKind, g), result.Notes...)
 		for _, instance := range result.Instances {
 			for _, note := range instance.Notes {
-				if object := subjectOf(note); !note.StopsWork() { // Those are faults.
+				if object := Object(takeover.SubjectOf(note)); !note.StopsWork() { // Those are faults.
 					byObject[object] = append(byObject[object], note.Text)
 					a.addNotes(g, object, note.Text)
 				}
@@ -66,10 +66,4 @@ func (a *analysis) checkNotes(g *agent) map[Object][]string {
 		}
 	}
 	return byObject
-}
-
-func subjectOf(note translate.Note) (object Object) {
-	object.Kind, object.Name, _ = strings.Cut(note.Subject, " ")
-	object.Namespace, object.Name, _ = strings.Cut(object.Name, "/")
-	return object
 }

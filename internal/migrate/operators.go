@@ -177,10 +177,8 @@ func (a *analysis) holdOwners(old *oldOperator) (hold, release Step) {
 			}
 			hold.Commands, release.Commands = append(hold.Commands, annotate(fluxReconcile+"=disabled")), append(release.Commands, annotate(fluxReconcile+"-"))
 		case fluxHelmRelease:
-			suspend := func(on bool) string {
-				return a.options.patch(by.namespace, "helmreleases.helm.toolkit.fluxcd.io/"+by.name, "merge", map[string]map[string]bool{"spec": {"suspend": on}}, fluxKeeps)
-			}
-			hold.Commands, release.Commands = append(hold.Commands, suspend(true)), append(release.Commands, suspend(false))
+			hold.Advice = append(hold.Advice, "This suspends all of "+by.String()+", until the last step.")
+			hold.Commands, release.Commands = append(hold.Commands, a.suspend(by, true)), append(release.Commands, a.suspend(by, false))
 		case argoCD:
 			hold.Advice = append(hold.Advice, "A sync of "+by.String()+" would start it again, so automatic sync must be off. If another Application or an ApplicationSet makes that one, turn it off there.")
 			release.Advice = append(release.Advice, "Give "+by.String()+" back the sync policy that it had.")
@@ -192,12 +190,32 @@ func (a *analysis) holdOwners(old *oldOperator) (hold, release Step) {
 	return hold, release
 }
 
+func (a *analysis) suspend(release owner, on bool) string {
+	return a.options.patch(release.namespace, "helmreleases.helm.toolkit.fluxcd.io/"+release.name, "merge", map[string]map[string]bool{"spec": {"suspend": on}}, fluxKeeps)
+}
+
+// endHolds undoes holdOwners. Until then those tools remove nothing, and update nothing else that they hold.
+func (a *analysis) endHolds(old *oldOperator) (advice []string) {
+	for _, by := range old.owners {
+		switch by.tool {
+		case helm:
+		case fluxKustomization:
+			advice = append(advice, "Flux does not prune what it was told not to reconcile, so then: "+a.options.kubectl(old.Namespace, "delete", "--ignore-not-found", old.target()))
+		case fluxHelmRelease:
+			advice = append(advice, "Flux neither upgrades nor uninstalls "+by.String()+" while it is suspended. Resume it after you change it, or just before you delete it: "+a.suspend(by, false))
+		case argoCD:
+			advice = append(advice, "Then sync "+by.String()+" with pruning, and give it back the sync policy that it had.")
+		}
+	}
+	return advice
+}
+
 // retireOperators has no commands, as it closes the way back and must not be pasted with the rest.
 func (a *analysis) retireOperators() Step {
 	step := Step{Title: "Later, when you no longer need the way back: remove the Grafana Agent Operator"}
 	for _, old := range a.operators {
 		if old.deployment != nil {
-			step.Advice = append(step.Advice, a.retirement(old))
+			step.Advice = append(append(step.Advice, a.retirement(old)), a.endHolds(old)...)
 		}
 	}
 	for _, by := range slices.SortedFunc(maps.Keys(a.holdCRDs), func(x, y owner) int { return cmp.Compare(x.String(), y.String()) }) {

@@ -64,6 +64,12 @@ func ownersOf(object metav1.Object) (owners []owner) {
 	return owners
 }
 
+// isHelmsAlone reports whether `helm upgrade` would take an object, and no other tool would change it back.
+func isHelmsAlone(object metav1.Object) bool {
+	owners := ownersOf(object)
+	return len(owners) == 1 && owners[0].tool == helm
+}
+
 // writtenBy reports whether a field manager with the prefix holds a field whose name has the text.
 func writtenBy(object metav1.Object, manager, text string) bool {
 	return slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {

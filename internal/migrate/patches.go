@@ -36,12 +36,12 @@ func (a *analysis) patchAgents() (there, back Step) {
 			patch, undo = append(patch, p.set(nil)...), append(undo, p.set(p.image)...)
 		}
 		if len(undo) > 0 {
-			back.Commands = append(back.Commands, a.options.patch(g.Namespace, g.target(), "json", undo))
+			back.Commands = append(back.Commands, a.patchAgent(g, undo))
 		}
 		if len(patch) == 0 {
 			continue
 		}
-		there.Commands = append(there.Commands, a.options.patch(g.Namespace, g.target(), "json", patch))
+		there.Commands = append(there.Commands, a.patchAgent(g, patch))
 		if owners := ownersOf(g); len(owners) > 0 {
 			there.Advice = append(there.Advice, fmt.Sprintf("Make the same change to %s in the source of %s, which may undo it otherwise.", g.object(), owners[len(owners)-1]))
 		} else if !a.in.live {
@@ -49,6 +49,14 @@ func (a *analysis) patchAgents() (there, back Step) {
 		}
 	}
 	return there, back
+}
+
+// patchAgent keeps Flux from taking out what it adds, which would stop the objects that need the trust.
+func (a *analysis) patchAgent(g *agent, patch []operation) string {
+	if slices.ContainsFunc(ownersOf(g), func(by owner) bool { return by.tool == fluxKustomization }) {
+		return a.options.patch(g.Namespace, g.target(), "json", patch, fluxKeeps)
+	}
+	return a.options.patch(g.Namespace, g.target(), "json", patch)
 }
 
 func distinct(references []v1alpha1.MonitorReference) (all []v1alpha1.MonitorReference) {

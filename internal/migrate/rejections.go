@@ -188,19 +188,17 @@ func (t *translation) weigh(g *agent, watched []string) {
 func (t *translation) eachFault(visit func(fault)) {
 	for side, result := range t.results {
 		for i, instance := range result.Instances {
-			if side == hierarchy.Integrations {
-				if c := t.connections[i]; c.Reason != "" {
-					visit(fault{integrationRefused, objectOf(v1alpha1.IntegrationKind, instance.Instance), c.Message})
+			if side != hierarchy.Integrations {
+				for _, r := range instance.Rejected {
+					visit(fault{rejected, Object{r.Kind, r.Namespace, r.Name}, r.Message})
 				}
-				continue
+			} else if c := t.connections[i]; c.Reason != "" {
+				visit(fault{integrationRefused, objectOf(v1alpha1.IntegrationKind, instance.Instance), c.Message})
 			}
-			for _, r := range instance.Rejected {
-				visit(fault{rejected, Object{r.Kind, r.Namespace, r.Name}, r.Message})
-			}
-			for _, note := range instance.Notes {
-				if note.StopsWork() {
-					visit(fault{stopsWorking, subjectOf(note), note.Text})
-				}
+		}
+		if side != hierarchy.Integrations {
+			for _, stoppage := range takeover.Stoppages(side, result) {
+				visit(fault{stopsWorking, Object(stoppage.Key), stoppage.Cause})
 			}
 		}
 	}

@@ -64,6 +64,11 @@ func (a *analysis) installStep() Step {
 	step := Step{Title: "Install Gleaner", Advice: []string{
 		"It replaces the agents' pods. Samples that an old pod has not sent by then are lost, so see that remote write is not behind.",
 	}}
+	if a.gleaner != nil && !isHelmsAlone(a.gleaner) {
+		step.Advice = append(step.Advice, fmt.Sprintf("Helm alone did not install %s, so give it these values at its source, and see that it runs: %s", objectOf(deploymentKind.Name, a.gleaner), asJSON(a.values)),
+			"install.yaml takes no values. If there are any, uninstall that as docs/install.md says, and run this again.")
+		return step
+	}
 	args := []string{"upgrade", "--install", "--create-namespace", "--skip-crds"}
 	if a.gleaner != nil {
 		args = append(args, "--reset-then-reuse-values")

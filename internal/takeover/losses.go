@@ -16,7 +16,7 @@ import (
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-// AcceptAll, in v1alpha1.AcceptLossAnnotation, stands for every ID.
+// AcceptAll stands for every ID in v1alpha1.AcceptLossAnnotation.
 const AcceptAll = "all"
 
 // Loss is something that the old pods may be collecting, and that Gleaner's would not.
@@ -126,12 +126,9 @@ func (c Case) ofObjects() (losses []Loss) {
 			}
 			add(hierarchy.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, cause)
 		}
-		for _, note := range instance.Notes {
-			if note.StopsWork() {
-				kind, name, _ := strings.Cut(note.Subject, " ")
-				add(hierarchy.Key{Kind: kind, Namespace: path.Dir(name), Name: path.Base(name)}, " would stop working: "+note.Text)
-			}
-		}
+	}
+	for _, stoppage := range Stoppages(c.Side, c.Result) {
+		add(stoppage.Key, " would stop working: "+stoppage.Cause)
 	}
 	return losses
 }

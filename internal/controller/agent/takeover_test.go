@@ -19,7 +19,8 @@ import (
 )
 
 func init() {
-	register(aTakeoverWaitsForGrantsAndConsent, aTakeoverWaitsForTheOldOperator, anOrphanedDaemonSetIsAdopted, rootKeepsAVolumeThatNoGroupOpens)
+	register(aTakeoverWaitsForGrantsAndConsent, aTakeoverWaitsForATenantOnLoopback, aTakeoverWaitsForTheOldOperator,
+		anOrphanedDaemonSetIsAdopted, rootKeepsAVolumeThatNoGroupOpens)
 }
 
 const oldOperator = "grafana-agent-operator"
@@ -123,6 +124,17 @@ func aTakeoverWaitsForGrantsAndConsent(w *world) {
 	w.awaitGone("main-config", &corev1.Secret{})
 	w.awaitGone("main-secrets", &corev1.Secret{})
 	w.get(w, "main-logs-config", &corev1.Secret{})
+}
+
+func aTakeoverWaitsForATenantOnLoopback(w *world) {
+	w.apply(agentWith("", ""), instanceWith("serviceMonitorNamespaceSelector: {}"), grant("TENANT"),
+		monitorWith("TENANT", "sidecar", "relabelings: [{targetLabel: __address__, replacement: 'localhost:9115'}]"))
+	old := w.oldWorkload(oldStatefulSet, "main")
+	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "dials localhost", "add ServiceMonitor/"+w.tenant+"/sidecar to")
+	assert.Equal(w, old.GetResourceVersion(), await[appsv1.StatefulSet](w, "main").ResourceVersion)
+
+	w.apply(agentWith("", "trustedNamespaces: [TENANT]"))
+	w.awaitAdopted()
 }
 
 func aTakeoverWaitsForTheOldOperator(w *world) {
