@@ -12,16 +12,19 @@ import (
 	"gleaner.dev/gleaner/internal/inspect/cluster"
 )
 
-const scrapeAnnotation = "prometheus.io/scrape"
+const (
+	scrapeAnnotation = "prometheus.io/scrape"
+	// annotationJobs is what the names of the jobs that act on it start with.
+	annotationJobs = "annotations/"
+)
 
-// withAnnotations adds the chains of the subject's annotation, and of those of a pod's Services. An annotation
-// that has no effect is a fault only if no monitor selects the subject either.
-func (q *inquiry) withAnnotations(chains []Chain, subject metav1.Object) []Chain {
+// annotated has the chains of the subject's annotation, and of those of a pod's Services. Those that have no
+// effect are set apart.
+func (q *inquiry) annotated(subject metav1.Object) (chains, ignored []Chain) {
 	bearers := []metav1.Object{subject}
 	if q.focus.pod != nil {
 		bearers = append(bearers, q.focus.serviceObjects()...)
 	}
-	var ignored []Chain
 	followed := map[string]bool{}
 	for i, bearer := range bearers {
 		self := q.subject
@@ -40,10 +43,7 @@ func (q *inquiry) withAnnotations(chains []Chain, subject metav1.Object) []Chain
 			}
 		}
 	}
-	if len(chains) == 0 {
-		return ignored
-	}
-	return chains
+	return chains, ignored
 }
 
 func (q *inquiry) annotationChains(title string, self Object, bearer metav1.Object) ([]Chain, Link) {
@@ -67,7 +67,7 @@ func (q *inquiry) annotationChains(title string, self Object, bearer metav1.Obje
 	}
 	return each(taking, func(instance v1alpha1.Selectable) []Chain {
 		by := objectOf(v1alpha1.MetricsInstanceKind, instance)
-		s := &source{Object: by, side: hierarchy.Metrics, job: "annotations/" + by.key() + "/" + strings.ToLower(self.Kind) + "s"}
+		s := &source{Object: by, side: hierarchy.Metrics, job: annotationJobs + by.key() + "/" + strings.ToLower(self.Kind) + "s"}
 		start := holds(StepInstance, "%s scrapes by the annotation %s", by, scrapeAnnotation).about(by)
 		return q.instanceChains(title, instance, []Link{start}, func(w *walk, r route) {
 			if w.instanceAccepted(r, "its annotationScraping") {

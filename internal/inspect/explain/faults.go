@@ -34,6 +34,8 @@ var limitHints = []hint{
 	{[]string{"native_histogram_bucket_limit exceeded"}, "raise nativeHistogramBucketLimit"},
 }
 
+const validMetricsFix = "check that the URL serves valid metrics: promtool check metrics reads them from standard input"
+
 var scrapeHints = []hint{
 	{[]string{"trusted namespace"}, "scrape the pod's own address, or have the administrator add the namespace to the agent's spec.trustedNamespaces"},
 	{[]string{"HTTP status 401", "HTTP status 403"}, "give the endpoint credentials that the target accepts: basicAuth, authorization or oauth2"},
@@ -45,8 +47,9 @@ var scrapeHints = []hint{
 	{[]string{"connection refused"}, "check that the application listens on that port, and on the pod's address rather than localhost"},
 	{[]string{"no such host"}, "correct the host's name"},
 	{[]string{"scrape_timeout", "no route to host", "i/o timeout"}, "check that no NetworkPolicy keeps the collectors out; if the target is slow, raise scrapeTimeout"},
+	{[]string{"# EOF", `"EOF"`}, validMetricsFix}, // The parsers' word, and not the connection's.
 	{[]string{"EOF", "connection reset"}, "check the scheme, and whether a mesh requires mutual TLS on that port"},
-	{[]string{""}, "check that the URL serves valid metrics: promtool check metrics reads them from standard input"},
+	{[]string{""}, validMetricsFix},
 }
 
 func scrapeFault(j *job) Link {
@@ -102,10 +105,10 @@ func recentRefusals(destinations []collectorapi.Destination) (lines []string) {
 }
 
 var storeHints = []hint{
-	{[]string{"401", "403"}, "correct the credentials or the tenant in %s"},
-	{[]string{"404", "405"}, "correct the path of the URL in %s"},
-	{[]string{"429"}, "raise the store's rate limits, or send less to the store in %s"},
-	{[]string{"x509:", "tls:"}, "correct the scheme or tlsConfig in %s"},
+	{[]string{"HTTP status 401", "HTTP status 403", "oauth2:"}, "correct the credentials or the tenant in %s"},
+	{[]string{"HTTP status 404", "HTTP status 405"}, "correct the path of the URL in %s"},
+	{[]string{"HTTP status 429"}, "raise the store's rate limits, or send less to the store in %s"},
+	{[]string{"x509:", "tls:", "HTTP response to HTTPS client"}, "correct the scheme or tlsConfig in %s"},
 	{[]string{""}, "check that the store runs and can be reached, and its URL in %s"},
 }
 
@@ -120,7 +123,7 @@ func (w *walk) store(r route, destinations []collectorapi.Destination, refusals 
 	for _, d := range destinations {
 		if d.LastError != "" {
 			w.add(broken(StepStore, "cannot send to %s", d.URL).with(d.LastError, "the data waits on disk, as far as there is room").
-				fix(hintFor(storeHints, strings.ReplaceAll(d.LastError, d.URL, "")), field).about(r.instance))
+				fix(hintFor(storeHints, d.LastError), field).about(r.instance))
 			return
 		}
 		urls, behind = append(urls, d.URL), max(behind, time.Duration(d.WaitingSeconds)*time.Second)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"gleaner.dev/gleaner/internal/inspect/cluster"
 )
 
@@ -100,16 +102,7 @@ func chainOf(title string, links ...Link) Chain {
 	return chain
 }
 
-func count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func countIf[T any](items []T, counts func(T) bool) (n int) {
 	for _, item := range items {

@@ -69,7 +69,7 @@ func (w *walk) instance(r route) {
 		if w.podsRun(r, fleet.pods) {
 			ask := shipping(noJob)
 			ask.step, ask.topic = StepStore, "the store"
-			w.logStore(r, ask, fleet.pods, r.isInstance)
+			w.logStore(r, ask, w.readyPods(fleet.pods), r.isInstance)
 		}
 	case w.shardsRun(r, fleet.pods):
 		shards, failure := diagnose(url.Values{"job": {noJob}, "instance": {r.instance.key()}}).of(w, r, fleet.pods)
@@ -100,6 +100,19 @@ func (w *walk) podsRun(r route, pods []collectors.Pod) bool {
 		return w.add(stopped(r, "its pods are not all running and ready", idle))
 	}
 	return w.add(holds(StepCollector, "%s running", count(len(pods)-len(idle), "pod")))
+}
+
+// readyPods are those to ask once podsRun has forgiven the rest. A large cluster always has a dead node, whose pod
+// seems to run and never answers.
+func (w *walk) readyPods(pods []collectors.Pod) []collectors.Pod {
+	ready := slices.DeleteFunc(slices.Clone(pods), func(pod collectors.Pod) bool { return !pod.Ready })
+	if len(ready) == 0 {
+		return pods
+	}
+	if unready := len(pods) - len(ready); unready > 0 {
+		w.note("not ready, and so not asked: %s; gleaner status lists them", count(unready, "collector"))
+	}
+	return ready
 }
 
 func (w *walk) logStore(r route, ask question[collectorapi.Shipper], pods []collectors.Pod, picks func(instance string) bool) {
@@ -167,7 +180,7 @@ func (w *walk) integration(r route, integration *v1alpha1.Integration) {
 		ask.revision, ask.step, ask.topic = nil, StepStore, "the Events or the store"
 		w.logStore(r, ask, pods, func(string) bool { return true })
 	default:
-		w.exporter(r, pods)
+		w.exporter(r, w.readyPods(pods))
 	}
 }
 

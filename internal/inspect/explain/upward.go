@@ -193,16 +193,23 @@ func (q *inquiry) serviceChains(service *corev1.Service) []Chain {
 	q.focus = &focus{Object: q.subject, services: []corev1.Service{*service}}
 	go q.instances(hierarchy.Metrics)
 	found := q.follow(cluster.ServiceMonitors, cluster.Services.Name, q.focus.serviceObjects())
-	if chains := q.withAnnotations(found.chains, service); len(chains) > 0 {
+	if chains := q.metricsChains(found.chains, service); len(chains) > 0 {
 		return chains
 	}
-	return []Chain{chainOf("", q.unscraped(unselected("ServiceMonitor", "create a ServiceMonitor that matches its labels", found)))}
+	return []Chain{chainOf("", unselected("ServiceMonitor", "create a ServiceMonitor that matches its labels", found))}
 }
 
-// unscraped says where else a target could come from.
-func (q *inquiry) unscraped(link Link) Link {
-	q.note("ScrapeConfigs and additionalScrapeConfigs were not searched: gleaner targets -n %s lists their targets too", q.subject.Namespace)
-	return link
+// metricsChains adds to the monitors' chains those of all else that scrapes the subject. An annotation that has no
+// effect is a fault only if nothing does.
+func (q *inquiry) metricsChains(monitors []Chain, subject metav1.Object) []Chain {
+	annotated, ignored := q.annotated(subject)
+	if chains := slices.Concat(monitors, annotated); len(chains) > 0 {
+		return chains
+	}
+	if sighted := q.sightedChains(); len(sighted) > 0 {
+		return sighted
+	}
+	return ignored
 }
 
 func (q *inquiry) podChains(pod *corev1.Pod) []Chain {
@@ -222,7 +229,7 @@ func (q *inquiry) podChains(pod *corev1.Pod) []Chain {
 		return []search{q.follow(kind, cluster.Pods.Name, []metav1.Object{pod})}
 	})
 	found[1].gaps = slices.Concat(found[1].gaps, services.Gaps)
-	metrics, logs := q.withAnnotations(slices.Concat(found[0].chains, found[1].chains), pod), found[2].chains
+	metrics, logs := q.metricsChains(slices.Concat(found[0].chains, found[1].chains), pod), found[2].chains
 	noMetrics := unselected("PodMonitor or ServiceMonitor", "create a PodMonitor that matches its labels", found[0], found[1])
 	if len(q.focus.services) == 0 && services.Whole() {
 		noMetrics = noMetrics.with("no Service selects it, so no ServiceMonitor can")
@@ -237,9 +244,9 @@ func (q *inquiry) podChains(pod *corev1.Pod) []Chain {
 	case len(logs) > 0 && len(containerPorts(pod)) == 0 && len(q.focus.services) == 0:
 		q.noteUnused(noMetrics, hierarchy.Metrics)
 	case len(logs) > 0 || len(q.instances(hierarchy.Logs).Items) == 0 && noLogs.Object == nil:
-		metrics = []Chain{chainOf("Metrics", q.unscraped(noMetrics))}
+		metrics = []Chain{chainOf("Metrics", noMetrics)}
 	default:
-		metrics, logs = []Chain{chainOf("Metrics", q.unscraped(noMetrics))}, []Chain{chainOf("Logs", noLogs)}
+		metrics, logs = []Chain{chainOf("Metrics", noMetrics)}, []Chain{chainOf("Logs", noLogs)}
 	}
 	return slices.Concat(metrics, logs)
 }
