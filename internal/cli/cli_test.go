@@ -65,6 +65,8 @@ func TestExamplesAreValid(t *testing.T) {
 func TestFindings(t *testing.T) {
 	const secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {other: x}}\n"
 	const token = "      bearerTokenSecret: {name: s, key: k}\n"
+	const authority = "      tlsConfig: {ca: {secret: {name: s, key: k}}}\n"
+	const encrypted = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {k: 'ENC[AES256_GCM,data:eA==,type:str]'}"
 	const tenant = `---
 {apiVersion: monitoring.grafana.com/v1alpha1, kind: GrafanaAgent, metadata: {name: a, namespace: home}, spec: {metrics: {instanceSelector: {}}}}
 ---
@@ -83,6 +85,9 @@ func TestFindings(t *testing.T) {
 		{monitor + "      interval: 5s\n      scrapeTimeout: 6s\n", 1, "-:10: error: ServiceMonitor default/app: spec.endpoints[0].scrapeTimeout"},
 		{monitor + token, 0, "Secret default/s is not in the input"},
 		{monitor + token + secret, 1, `has no key "k"`},
+		{monitor + token + "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, type: kubernetes.io/service-account-token}", 0, "errors: 0, notes: 1"},
+		{monitor + authority + encrypted + "}", 1, "spec.endpoints[0].tlsConfig"},
+		{monitor + authority + encrypted + ", sops: {version: 3.9.0}}", 0, "errors: 0, notes: 1"},
 		{monitor + "      bearerTokenFile: /token\n", 0, "errors: 0"},
 		{monitor + "      bearerTokenFile: /token\n" + tenant, 1, "spec.trustedNamespaces"},
 		{monitor + "  scrapeClass: mesh\n", 0, "errors: 0"},

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/rest"
 
 	"gleaner.dev/gleaner/internal/inspect/cluster"
+	"gleaner.dev/gleaner/internal/inspect/collectors"
 	"gleaner.dev/gleaner/internal/version"
 )
 
@@ -29,22 +29,24 @@ func (s *session) offerAllNamespaces(command *cobra.Command) {
 	command.Flags().BoolVarP(&s.allNamespaces, "all-namespaces", "A", false, "Look in every namespace")
 }
 
-// restConfig is the user's own. The API server's fairness rules pace the few requests of a command.
-func (s *session) restConfig() (*rest.Config, error) {
+// clusterClient acts as the user. The API server's fairness rules pace the few requests of a command.
+func (s *session) clusterClient() (*cluster.Client, error) {
 	config, err := s.kube.ToRESTConfig()
 	if err != nil {
 		return nil, err
 	}
 	config.QPS, config.UserAgent = -1, "gleaner/"+version.Version
-	return config, nil
+	return cluster.New(config)
 }
 
-func (s *session) clusterClient() (*cluster.Client, error) {
-	config, err := s.restConfig()
+// clients returns one for the cluster's objects, and one for its collectors.
+func (s *session) clients() (*cluster.Client, *collectors.Client, error) {
+	objects, err := s.clusterClient()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return cluster.New(config)
+	pods, err := collectors.New(objects.Config())
+	return objects, pods, err
 }
 
 // namespace is that of -n or else of the context, and empty with -A.

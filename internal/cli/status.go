@@ -4,8 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gleaner.dev/gleaner/internal/cli/term"
-	"gleaner.dev/gleaner/internal/inspect/cluster"
-	"gleaner.dev/gleaner/internal/inspect/collectors"
 	"gleaner.dev/gleaner/internal/inspect/status"
 )
 
@@ -48,19 +46,11 @@ It exits with 1 if anything is broken.`,
 }
 
 func (s *session) buildStatus(command *cobra.Command, options status.Options) (*status.Report, error) {
-	config, err := s.restConfig()
+	objects, pods, err := s.clients()
 	if err != nil {
 		return nil, err
 	}
 	if options.Namespace, options.Fallback, err = s.namespaces(); err != nil {
-		return nil, err
-	}
-	objects, err := cluster.New(config)
-	if err != nil {
-		return nil, err
-	}
-	pods, err := collectors.New(config)
-	if err != nil {
 		return nil, err
 	}
 	return status.Build(command.Context(), objects, pods, options)

@@ -189,7 +189,7 @@ func TestAShardWithoutAPodIsNoticed(t *testing.T) {
 	r := newStatusRig(t)
 	expect := func(want string, commands ...string) {
 		for _, command := range commands {
-			code, out, errs := r.run(command)
+			code, out, errs := r.run(command, "-A")
 			assert.Equal(t, 1, code, command)
 			assert.Contains(t, out+errs, want, command)
 		}
@@ -213,10 +213,10 @@ func TestStatusDoesNotVouchForShippersThatItLeftOut(t *testing.T) {
 	for i := range status.MaxShippers + 1 {
 		r.pod(fmt.Sprint("logs-", i), "logs", 0, statusSummary())
 	}
-	code, out, _ := r.run("status", "--strict")
+	code, out, _ := r.run("status", "-A", "--strict")
 	assert.Equal(t, 1, code)
 	assert.Contains(t, out, "Nothing is wrong in what could be seen.")
-	code, out, _ = r.run("status", "--strict", "--all-nodes")
+	code, out, _ = r.run("status", "-A", "--strict", "--all-nodes")
 	assert.Zero(t, code, out)
 }
 

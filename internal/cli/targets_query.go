@@ -63,11 +63,8 @@ func (t *targetPicker) connect() (*collectors.Client, error) {
 	if _, err := t.query.Filter(); err != nil {
 		return nil, err
 	}
-	config, err := t.session.restConfig()
-	if err != nil {
-		return nil, err
-	}
-	return collectors.New(config)
+	_, client, err := t.session.clients()
+	return client, err
 }
 
 // picksLogs reports whether --monitor or --job names a PodLogs.

@@ -16,8 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gleaner.dev/gleaner/internal/inspect/cluster"
-	"gleaner.dev/gleaner/internal/inspect/collectors"
 	"gleaner.dev/gleaner/internal/ui"
 )
 
@@ -57,8 +55,7 @@ you give -n.`,
 }
 
 func uiOptions(s *session) (options ui.Options, err error) {
-	config, err := s.restConfig()
-	if err != nil {
+	if options.Cluster, options.Collectors, err = s.clients(); err != nil {
 		return options, err
 	}
 	kubeconfig, err := s.kube.ToRawKubeConfigLoader().RawConfig()
@@ -67,13 +64,7 @@ func uiOptions(s *session) (options ui.Options, err error) {
 	}
 	options.Context, options.Token = cmp.Or(*s.kube.Context, kubeconfig.CurrentContext), rand.Text()
 	s.allNamespaces = s.allNamespaces || *s.kube.Namespace == ""
-	if options.Namespace, options.Fallback, err = s.namespaces(); err != nil {
-		return options, err
-	}
-	if options.Cluster, err = cluster.New(config); err != nil {
-		return options, err
-	}
-	options.Collectors, err = collectors.New(config)
+	options.Namespace, options.Fallback, err = s.namespaces()
 	return options, err
 }
 

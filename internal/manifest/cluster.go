@@ -179,10 +179,10 @@ func (c *Cluster) add(o *Object, a admission) {
 	}
 }
 
-// addCore takes what our kinds refer to. One that does not decode, such as an encrypted Secret,
-// counts as outside the input.
+// addCore takes what our kinds refer to. One whose values are not those that the cluster will hold counts as outside
+// the input: it is encrypted with SOPS, does not decode, or is a token that Kubernetes fills in.
 func (c *Cluster) addCore(o *Object) {
-	if o.GetAPIVersion() != corev1.SchemeGroupVersion.String() {
+	if o.GetAPIVersion() != corev1.SchemeGroupVersion.String() || o.Object["sops"] != nil && o.GetKind() != "Namespace" {
 		return
 	}
 	ref := translate.Ref{Kind: o.GetKind(), Namespace: o.GetNamespace(), Name: o.GetName()}
@@ -190,7 +190,7 @@ func (c *Cluster) addCore(o *Object) {
 	case "Namespace":
 		c.addNamespace(ref.Name, o.GetLabels())
 	case translate.SecretKind:
-		if secret := new(corev1.Secret); o.Decode(secret) == nil {
+		if secret := new(corev1.Secret); o.Decode(secret) == nil && secret.Type != corev1.SecretTypeServiceAccountToken {
 			c.sources[ref] = translate.FromSecret(secret)
 		}
 	case translate.ConfigMapKind:

@@ -134,7 +134,7 @@ func TestKeptSharesAReadButNoFailure(t *testing.T) {
 	reads, failure := 0, errors.New("down")
 	k := kept[int]{lifetime: time.Hour, read: func(context.Context) (int, error) { reads++; return reads, failure }}
 	get := func(address string) int {
-		value, err := k.get(httptest.NewRequest("GET", address, nil))
+		value, err := k.get(httptest.NewRequest(http.MethodGet, address, nil))
 		assert.Equal(t, failure, err)
 		return value
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,9 +132,16 @@ func maskArguments(words []string) {
 	}
 }
 
-// maskNamed spares paths and references to variables, which only say where a credential is.
+var (
+	// whereabouts matches a path or a reference to a variable. A key in base64 may start with a slash too.
+	whereabouts = regexp.MustCompile(`^(/[a-z][a-z0-9._-]*/[\w./-]+|\$\(\w+\))$`)
+	namesPath   = regexp.MustCompile(`(?i)(file|path|dir)$`)
+)
+
+// maskNamed spares what only says where a credential is.
 func maskNamed(name, value string) string {
-	if value != "" && check.NamesCredential(name) && !strings.HasPrefix(value, "/") && !strings.HasPrefix(value, "$(") {
+	isPlace := whereabouts.MatchString(value) || namesPath.MatchString(name) && strings.HasPrefix(value, "/")
+	if value != "" && check.NamesCredential(name) && !isPlace {
 		return masked
 	}
 	return maskAddress(value)
