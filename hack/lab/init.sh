@@ -18,6 +18,8 @@ await() {
 seal_network() {
   echo node-0 >/proc/sys/kernel/hostname
   ip link set lo up
+  # Each pod's link would get an IPv6 address, and Chromium drops its requests whenever an address comes or goes.
+  [[ ! -d /proc/sys/net/ipv6 ]] || echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
   ip link add host0 type bridge
   ip addr add $node_ip/24 dev host0
   ip link set host0 up
