@@ -2,16 +2,15 @@ package render
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/prometheus/prometheus/config"
 	"go.yaml.in/yaml/v3"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/util/workqueue"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/cli/check"
@@ -51,36 +50,50 @@ type writer struct {
 	agent     *check.Agent
 	keepFiles bool
 
-	global       *yaml.Node
-	jobs, writes []*yaml.Node
-	remarks      []string
-	guessed      map[string]string
+	global *yaml.Node
+	writes []*yaml.Node
+	// jobs are text at once, as the encoder holds all of a document in memory, many times over.
+	jobs    []string
+	remarks []string
+	guessed map[string]string
 }
 
 func (w *writer) write(of Config, units []*metricsplan.Unit) (string, error) {
-	for _, unit := range units {
-		var err error
-		switch {
-		case unit.Instance != nil:
-			err = w.instance(unit.Instance)
-		case unit.Additional != nil:
-			err = w.additional(unit)
-		}
-		for i := range unit.Jobs {
-			err = cmp.Or(err, w.job(&unit.Jobs[i], unit.Trusted))
-		}
-		if err != nil {
-			return "", err
-		}
+	parts, errs := make([]*writer, len(units)), make([]error, len(units))
+	workqueue.ParallelizeUntil(context.Background(), runtime.GOMAXPROCS(0), len(units), func(i int) {
+		parts[i] = &writer{agent: w.agent, keepFiles: w.keepFiles, guessed: map[string]string{}}
+		errs[i] = parts[i].unit(units[i])
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return "", err
 	}
-	root := &yaml.Node{Kind: yaml.MappingNode}
-	add(root, "global", w.global)
-	add(root, "scrape_configs", &yaml.Node{Kind: yaml.SequenceNode, Content: w.jobs})
-	if len(w.writes) > 0 {
-		add(root, "remote_write", &yaml.Node{Kind: yaml.SequenceNode, Content: w.writes})
+	for _, part := range parts {
+		w.global, w.writes = cmp.Or(part.global, w.global), append(w.writes, part.writes...)
+		w.jobs, w.remarks = append(w.jobs, part.jobs...), append(w.remarks, part.remarks...)
+		maps.Copy(w.guessed, part.guessed)
 	}
-	text, err := textOf(root)
-	return comment(w.header(of)...) + "\n" + text, err
+	global, err := section("global", w.global)
+	jobs, writes := "scrape_configs: []\n", ""
+	if len(w.jobs) > 0 {
+		jobs = "scrape_configs:\n" + strings.Join(w.jobs, "")
+	}
+	if err == nil && len(w.writes) > 0 {
+		writes, err = section("remote_write", listOf(w.writes...))
+	}
+	return comment(w.header(of)...) + "\n" + global + jobs + writes, err
+}
+
+func (w *writer) unit(unit *metricsplan.Unit) (err error) {
+	switch {
+	case unit.Instance != nil:
+		err = w.instance(unit.Instance)
+	case unit.Additional != nil:
+		err = w.additional(unit)
+	}
+	for i := range unit.Jobs {
+		err = cmp.Or(err, w.job(&unit.Jobs[i], unit.Trusted))
+	}
+	return err
 }
 
 func (w *writer) header(of Config) []string {
@@ -127,164 +140,4 @@ func (w *writer) withEnv(trusted bool, build func(commonplan.Env) error) error {
 	guessed, err := w.agent.WithEnv(hierarchy.Metrics, trusted, build)
 	maps.Copy(w.guessed, guessed)
 	return err
-}
-
-// finish masks an entry of a list, and puts remarks above it.
-func (w *writer) finish(node *yaml.Node, source string, remarks ...string) *yaml.Node {
-	tidy(node, false, source)
-	m := &masker{keepFiles: w.keepFiles, remarks: remarks}
-	m.mask("", node)
-	node.HeadComment = comment(m.remarks...)
-	return node
-}
-
-func (w *writer) instance(from *metricsplan.Instance) error {
-	global := struct {
-		ExternalLabels map[string]string `yaml:"external_labels,omitempty"`
-	}{map[string]string{}}
-	err := w.withEnv(true, func(env commonplan.Env) (err error) {
-		for name, value := range from.ExternalLabels {
-			global.ExternalLabels[name] = strings.ReplaceAll(env.Expand(value), "$", "$$") // Prometheus expands variables here.
-		}
-		w.global, err = treeOf(global)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	w.finish(w.global, "")
-	for i := range from.Destinations {
-		if err := w.destination(&from.Destinations[i], !from.Untrusted); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-var writeDefaults = sync.OnceValue(func() *yaml.Node {
-	tree, err := treeOf(config.DefaultRemoteWriteConfig)
-	utilruntime.Must(err)
-	return tree
-})
-
-func (w *writer) destination(from *metricsplan.Destination, trusted bool) error {
-	var write *config.RemoteWriteConfig
-	if err := w.withEnv(trusted, func(env commonplan.Env) (err error) {
-		write, err = from.Config(env)
-		return err
-	}); err != nil {
-		return err
-	}
-	node, err := treeOf(write)
-	if err != nil {
-		return err
-	}
-	removeDefaults(node, writeDefaults())
-	var remarks []string
-	if from.TenantLabel != "" {
-		remarks = append(remarks, "No equivalent: Gleaner sends each series to the tenant that its label "+from.TenantLabel+" names.")
-	}
-	w.writes = append(w.writes, w.finish(node, "", remarks...))
-	return nil
-}
-
-var jobDefaults = sync.OnceValue(func() *yaml.Node {
-	scrape, err := (&metricsplan.Job{Name: "defaults", Timing: metricsplan.Timing{Interval: time.Minute, Timeout: time.Second}}).Config(nil)
-	utilruntime.Must(err)
-	tree, err := treeOf(scrape)
-	utilruntime.Must(err)
-	remove(tree, "job_name", "scrape_interval", "scrape_timeout")
-	return tree
-})
-
-func jobTree(scrape *config.ScrapeConfig) (*yaml.Node, error) {
-	node, err := treeOf(scrape)
-	if err == nil {
-		removeDefaults(node, jobDefaults())
-	}
-	return node, err
-}
-
-func (w *writer) job(from *metricsplan.Job, trusted bool) error {
-	selecting, err := selectorRules(from.Discovery)
-	if err != nil {
-		return err
-	}
-	from.TargetRules = append(selecting, from.TargetRules...)
-	var scrape *config.ScrapeConfig
-	var shared []kubernetesSD
-	err = cmp.Or(w.withEnv(trusted, func(env commonplan.Env) (err error) {
-		scrape, err = from.Config(env)
-		return err
-	}), w.withEnv(true, func(env commonplan.Env) (err error) {
-		shared, err = discoverers(from, w.agent.Results[hierarchy.Metrics].APIServer, env)
-		return err
-	}))
-	if err != nil {
-		return err
-	}
-	node, err := jobTree(scrape)
-	if err == nil && len(shared) > 0 {
-		err = addDiscoverers(node, shared)
-	}
-	if err != nil {
-		return err
-	}
-
-	var source strings.Builder
-	for _, mechanism := range from.Sources.Mechanisms {
-		source.WriteString(mechanism.YAML)
-	}
-	var remarks []string
-	if !trusted || from.Guarded {
-		remarks = append(remarks, "No equivalent: Gleaner keeps this job from loopback and link-local addresses.")
-	}
-	if from.OwnPodsOnly {
-		remarks = append(remarks, "No equivalent: Gleaner refuses a target whose address is not that of the pod that it was discovered for.")
-	}
-	w.jobs = append(w.jobs, w.finish(node, source.String(), remarks...))
-	return nil
-}
-
-// addDiscoverers puts them before the rules, where readers look for them.
-func addDiscoverers(job *yaml.Node, entries []kubernetesSD) error {
-	const key = "kubernetes_sd_configs"
-	list, err := treeOf(entries)
-	if err != nil {
-		return err
-	}
-	if own := field(job, key); own != nil {
-		own.Content = append(own.Content, list.Content...)
-		return nil
-	}
-	add(job, key, list)
-	for _, name := range []string{"relabel_configs", "metric_relabel_configs"} {
-		if rules := field(job, name); rules != nil {
-			remove(job, name)
-			add(job, name, rules)
-		}
-	}
-	return nil
-}
-
-func (w *writer) additional(unit *metricsplan.Unit) error {
-	if unit.Additional.YAML == "" {
-		w.remarks = append(w.remarks, "Left out: additionalScrapeConfigs, whose Secret is empty or not in the input.")
-		return nil
-	}
-	var jobs []metricsplan.AdditionalJob
-	if err := w.withEnv(unit.Trusted, func(env commonplan.Env) (err error) {
-		jobs, err = unit.Additional.Jobs(env)
-		return err
-	}); err != nil {
-		return err
-	}
-	for _, job := range jobs {
-		node, err := jobTree(job.Config)
-		if err != nil {
-			return err
-		}
-		w.jobs = append(w.jobs, w.finish(node, job.Text, "From additionalScrapeConfigs."))
-	}
-	return nil
 }

@@ -44,6 +44,17 @@ func textOf(tree *yaml.Node) (string, error) {
 	return term.CleanJSON(text.String()), err // YAML has the same escapes within double quotes.
 }
 
+// section writes one key of a document.
+func section(key string, value *yaml.Node) (string, error) {
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	add(root, key, value)
+	return textOf(root)
+}
+
+func listOf(items ...*yaml.Node) *yaml.Node {
+	return &yaml.Node{Kind: yaml.SequenceNode, Content: items}
+}
+
 func quoteUnprintable(node *yaml.Node) {
 	if term.Clean(node.Value) != node.Value {
 		node.Style = yaml.DoubleQuotedStyle
