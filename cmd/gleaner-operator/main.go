@@ -110,6 +110,7 @@ func newManager(ctx context.Context, restConfig *rest.Config, o *options) (manag
 		LivenessEndpointName:          "/-/healthy",
 		ReadinessEndpointName:         "/-/ready",
 		LeaderElection:                o.leaderElect,
+		LeaderElectionID:              o.leaderID, // It names the lease in metrics.
 		LeaderElectionReleaseOnCancel: true,
 	}
 	if settings.LeaderElectionResourceLockInterface, err = newLease(restConfig, o); err != nil {
