@@ -22,6 +22,11 @@ func migrateStep(t *testing.T, steps []migrate.Step, title string) migrate.Step 
 	return steps[i]
 }
 
+func migrateKubeletSlice(name, manager string) string {
+	labels := " labels: {kubernetes.io/service-name: kubelet, endpointslice.kubernetes.io/managed-by: " + manager + "}"
+	return migrateDoc("discovery.k8s.io/v1", "EndpointSlice", "default/"+name+labels, "addressType: IPv4")
+}
+
 // The real Helm and kubectl follow the steps.
 func TestMigrateGoesThereAgainAfterTheWayBack(t *testing.T) {
 	t.Parallel()
@@ -35,13 +40,19 @@ func TestMigrateGoesThereAgainAfterTheWayBack(t *testing.T) {
 		require.NoError(t, err, "%s", output)
 		return string(output)
 	}
-	old, chart := migrateAgent("", "", "")+migrateOperator("m/op", migrateImage, "-labels=team=a", ""), "--chart="+testenv.Path(t, "deploy/chart")
+	old, chart := migrateAgent("", "", "")+migrateOperator("m/op", migrateImage, "-labels=team=a, -kubelet-service=default/kubelet", ""), "--chart="+testenv.Path(t, "deploy/chart")
 	const get = "kubectl --namespace=gleaner get deployment/gleaner-operator "
 
 	first := migration(t, old, chart)
 	run(migrateStep(t, first.Steps, "Install").Commands...)
 	run(migrateStep(t, first.Back, "Stop Gleaner").Commands...)
 	require.Equal(t, "0", run(get+"--output=jsonpath={.spec.replicas}"))
+
+	run("kubectl create --filename=- <<END", migrateKubeletSlice("ours", "kubelet.gleaner.dev"), migrateKubeletSlice("theirs", "other"),
+		migrateDoc("v1", "Endpoints", "default/kubelet labels: {endpointslice.kubernetes.io/skip-mirror: 'true'}", ""), "END")
+	run(migrateStep(t, first.Back, "Delete Gleaner's EndpointSlices").Commands...)
+	assert.Equal(t, "theirs", run("kubectl get endpointslices --selector=kubernetes.io/service-name=kubelet --output=jsonpath={.items[*].metadata.name}"))
+	assert.NotContains(t, run("kubectl get endpoints/kubelet --show-labels"), "skip-mirror")
 
 	second := migration(t, old+"---\n"+run(get+"--show-managed-fields --output=yaml"), chart)
 	run(migrateStep(t, second.Steps, "Install").Commands...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
@@ -30,7 +31,7 @@ func (a *analysis) steps() (there, back []Step) {
 			start.Advice = []string{"Give it the flags that it had."}
 		}
 		there = append(there, a.waitStep(), a.retireOperators())
-		back = []Step{a.stopGleaner(), a.removeIntegrations(), unpatch, start, a.removePlans()}
+		back = []Step{a.stopGleaner(), a.removeIntegrations(), a.removeKubeletSlices(), unpatch, start, a.removePlans()}
 	}
 	isEmpty := func(step Step) bool { return len(step.Commands)+len(step.Advice) == 0 }
 	return append([]Step{}, slices.DeleteFunc(there, isEmpty)...), append([]Step{}, slices.DeleteFunc(back, isEmpty)...)
@@ -114,6 +115,19 @@ func (a *analysis) removeIntegrations() Step {
 		if len(g.connections) > 0 {
 			step.Commands = append(step.Commands, a.options.kubectl(g.Namespace, "delete", "deployments,daemonsets,services,secrets,roles,rolebindings",
 				"--cascade=foreground", "--selector="+workload.AgentLabel+"="+g.Name+","+workload.IntegrationLabel))
+		}
+	}
+	return step
+}
+
+// removeKubeletSlices lets Kubernetes mirror the Endpoints again, which are all that the old operator writes.
+func (a *analysis) removeKubeletSlices() Step {
+	step := Step{Title: "Delete Gleaner's EndpointSlices of the kubelet Service, which would go out of date"}
+	if service := a.values.KubeletService; service.Enabled {
+		step.Commands = []string{
+			a.options.kubectl(service.Namespace, "label", "endpoints/"+service.Name, discoveryv1.LabelSkipMirror+"-"),
+			a.options.kubectl(service.Namespace, "delete", "endpointslices",
+				"--selector="+discoveryv1.LabelServiceName+"="+service.Name+","+discoveryv1.LabelManagedBy+"="+workload.KubeletSliceManager),
 		}
 	}
 	return step

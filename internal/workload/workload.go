@@ -20,6 +20,9 @@ import (
 	"gleaner.dev/gleaner/api/v1alpha1"
 )
 
+// KubeletSliceManager is the managed-by label of the kubelet Service's EndpointSlices.
+const KubeletSliceManager = "kubelet.gleaner.dev"
+
 // Labels of generated objects.
 const (
 	// AgentLabel holds the name of the agent, on all of them.

@@ -28,6 +28,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"gleaner.dev/gleaner/internal/testenv"
+	"gleaner.dev/gleaner/internal/workload"
 )
 
 const (
@@ -125,7 +126,7 @@ func (s *site) get(t require.TestingT, object client.Object) {
 func (s *site) slices(t require.TestingT) []discoveryv1.EndpointSlice {
 	var list discoveryv1.EndpointSliceList
 	require.NoError(t, s.List(s.t.Context(), &list, client.InNamespace(s.name),
-		client.MatchingLabels{discoveryv1.LabelServiceName: "kubelet", discoveryv1.LabelManagedBy: sliceManager}))
+		client.MatchingLabels{discoveryv1.LabelServiceName: "kubelet", discoveryv1.LabelManagedBy: workload.KubeletSliceManager}))
 	return list.Items
 }
 

@@ -11,12 +11,11 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"gleaner.dev/gleaner/internal/workload"
 )
 
-const (
-	sliceManager  = "kubelet.gleaner.dev"
-	sliceCapacity = 250
-)
+const sliceCapacity = 250
 
 // layout is the content that one EndpointSlice should have. An empty one is to be deleted.
 type layout struct {
@@ -67,7 +66,7 @@ func (o *Options) sliceChanges(existing []discoveryv1.EndpointSlice, service *co
 
 // manages tells our slices, even one that lost its label, from mirrored ones and other operators'.
 func (o *Options) manages(slice *discoveryv1.EndpointSlice) bool {
-	return slice.Labels[discoveryv1.LabelManagedBy] == sliceManager ||
+	return slice.Labels[discoveryv1.LabelManagedBy] == workload.KubeletSliceManager ||
 		strings.HasPrefix(slice.Name, o.slicePrefix(slice.AddressType))
 }
 
@@ -124,7 +123,7 @@ func familyOf(ip netip.Addr) discoveryv1.AddressType {
 func (o *Options) shapeSlice(slice *discoveryv1.EndpointSlice, service *corev1.Service, l *layout) {
 	o.label(&slice.ObjectMeta)
 	slice.Labels[discoveryv1.LabelServiceName] = service.Name
-	slice.Labels[discoveryv1.LabelManagedBy] = sliceManager
+	slice.Labels[discoveryv1.LabelManagedBy] = workload.KubeletSliceManager
 	slice.Labels[corev1.IsHeadlessService] = "" // kube-proxy then does not watch it.
 	// Without blockOwnerDeletion, which would need a right to the Service's finalizers.
 	slice.OwnerReferences = []metav1.OwnerReference{
