@@ -78,6 +78,9 @@ func (s *soak) replaceNode(round int) {
 	s.count("Nodes labelled, listed and removed")
 }
 
+// isOnPassingNode is true of the pods that DaemonSets make for those Nodes, which never start.
+func isOnPassingNode(pod corev1.Pod) bool { return pod.Spec.NodeName != nodeName }
+
 // askCLI takes either verdict on a cluster that is being broken, but requires an answer.
 func (s *soak) askCLI(round int, m *soakTeam) {
 	questions := [][]string{{"status"}, {"explain", "servicemonitor/" + soakJob}, {"top"}, {"explain", "podlogs/app"}, {"targets"}}

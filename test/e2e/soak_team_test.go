@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -196,7 +197,12 @@ func (m *soakTeam) killCollector(round int) {
 	kinds := []string{"metrics", "logs", "metrics", "integrations", "metrics"}
 	kind := kinds[round%len(kinds)]
 	// A removed shard ends by itself at any moment, so the last one is left out.
-	candidates := pods(m.t, m.name, client.MatchingLabels{"operator.agent.grafana.com/type": kind})
-	require.NotEmpty(m.t, candidates)
-	m.soak.kill(kind+" collector", candidates[round/2%min(len(candidates), soakShards-1)], round)
+	var victim corev1.Pod
+	eventually(m.t, "a "+kind+" collector runs", func(c *assert.CollectT) {
+		candidates := slices.DeleteFunc(pods(c, m.name, client.MatchingLabels{"operator.agent.grafana.com/type": kind}), isOnPassingNode)
+		require.NotEmpty(c, candidates)
+		victim = candidates[round/2%min(len(candidates), soakShards-1)]
+		require.NotNil(c, only(c, victim.Status.ContainerStatuses).State.Running)
+	})
+	m.soak.kill(kind+" collector", victim, round)
 }

@@ -158,7 +158,7 @@ func (s *soak) kill(role string, pod corev1.Pod, round int) {
 		s.note("SIGTERM of the "+role, pod.Name+" "+pod.Status.PodIP)
 	}
 	eventually(s.T, pod.Name+" is back", func(c *assert.CollectT) {
-		siblings := pods(c, pod.Namespace, pod.Labels)
+		siblings := slices.DeleteFunc(pods(c, pod.Namespace, pod.Labels), isOnPassingNode)
 		require.NotEmpty(c, siblings)
 		for _, sibling := range siblings {
 			status := only(c, sibling.Status.ContainerStatuses)
