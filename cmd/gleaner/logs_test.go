@@ -95,6 +95,20 @@ func TestLogsTestInputs(t *testing.T) {
 	}
 }
 
+func TestLogsTestTakesThePodOfItsOwnNamespace(t *testing.T) {
+	t.Parallel()
+	elsewhere := filepath.Join(t.TempDir(), "pods.yaml")
+	require.NoError(t, os.WriteFile(elsewhere, []byte(`
+{apiVersion: monitoring.grafana.com/v1alpha1, kind: PodLogs, metadata: {name: a, namespace: shop}, spec: {selector: {}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: cart, namespace: staging}, spec: {containers: [{name: c}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: cart, namespace: shop}, spec: {containers: [{name: c}]}}`), 0o600))
+	code, stdout, stderr := gleaner(t, "a", "logs", "test", "-f", elsewhere, "--pod", "cart")
+	assert.Zero(t, code, stdout+stderr)
+	assert.NotContains(t, stdout+stderr, "staging")
+}
+
 func TestAgainstAnAPIServer(t *testing.T) {
 	t.Parallel()
 	server := testenv.Start(t, "deploy/crds")

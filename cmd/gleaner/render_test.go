@@ -209,7 +209,7 @@ func TestRenderReportsWhatItLeavesOut(t *testing.T) {
 
 	input += "---\n{apiVersion: " + v1alpha1.GroupVersion.String() + ", kind: GrafanaAgent, metadata: {name: a}, spec: {}}"
 	_, _, stderr = gleaner(t, input, "render", "-f", "-")
-	assert.Contains(t, stderr, "PodMonitor default/good: is left out")
+	assert.Contains(t, stderr, "PodMonitor default/good: no GrafanaAgent in the input runs it")
 
 	code, _, stderr = gleaner(t, "", "render", "-f", testenv.Path(t, "examples/quickstart"), "-o", "prometheus")
 	assert.Equal(t, 2, code)

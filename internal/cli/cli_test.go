@@ -108,6 +108,16 @@ func TestFindings(t *testing.T) {
 		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: x}"), 1, "spec.config.logs_instance"},
 		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: a/b}, volumeMounts: [{name: v, mountPath: /v}]"), 1, "spec.volumeMounts[0].name"},
 		{ours("Integration", "name: eventhandler, type: {}, config: {logs_instance: a/b}") + ours("GrafanaAgent", "integrations: {selector: {}}"), 0, "does not run a LogsInstance a/b"},
+		{monitor + "apiVersion: v1\nkind: Service\n", 1, "-:10: error: Service default/app: kind: is given twice: put a line with ---"},
+		{"{apiVersion: v1, kind: List, Items: []}", 1, "items: must be a list"},
+		{"{apiVersion: monitoring.coreos.com/v1, kind: ProbeList, items: {kind: Probe}}", 1, "items: must be a list"},
+		{"{apiVersion: v1, kind: List, items: null}", 0, "errors: 0"},
+		{strings.NewReplacer("apiV", "ApiV", "kind", "Kind").Replace(monitor), 0, "this has no kind"},
+		{strings.Replace(monitor, "/v1", "/v1/x", 1), 1, "apiVersion: must be monitoring.coreos.com/v1"},
+		{strings.Replace(monitor, "name: app", "name: app\n  namespace: 2024", 1), 1, "metadata.namespace: must be text"},
+		{monitor + "      proxyUrl: u:canary@proxy:3128\n", 1, `spec.endpoints[0].proxyUrl: Invalid value: "redacted@proxy:3128"`},
+		{monitor + "      path: *canary\n", 1, "-:9: error: this is not YAML or JSON: a value that starts with * names no anchor"},
+		{monitor + strings.Replace(tenant, "NamespaceSelector: {}", "NamespaceSelector: {matchLabels: {a: b}}", 1), 0, "default/app: no GrafanaAgent in the input runs it"},
 		{monitor + "\t- x", 1, "line 9 is indented with a tab"},
 		{"", 0, "-: note: it holds no object"},
 		{strings.Replace(monitor, "name: app", `name: "\e[2J"`, 1), 1, `default/\x1b[2J: metadata.name`},
@@ -120,6 +130,7 @@ func TestFindings(t *testing.T) {
 		code, output := check(test.input)
 		assert.Equal(t, test.code, code, output)
 		assert.Contains(t, output, test.want)
+		assert.NotContains(t, output, "canary")
 	}
 }
 
@@ -141,7 +152,7 @@ func TestPaths(t *testing.T) {
 	assert.Equal(t, 2, code, output)
 
 	require.NoError(t, os.MkdirAll(filepath.Join(folder, "deep"), 0o750))
-	for name, text := range map[string]string{"deep/a.YML": monitor, "notes.txt": "{", "b.yaml": monitor} {
+	for name, text := range map[string]string{"deep/a.YML": monitor, "notes.txt": "{", "._b.yaml": "{", "b.yaml": monitor} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
 	for _, args := range [][]string{{"-f", folder}, {"-f", filepath.Join(folder, "b.yaml"), filepath.Join(folder, "deep")}} {
@@ -149,6 +160,12 @@ func TestPaths(t *testing.T) {
 		assert.Zero(t, code)
 		assert.Contains(t, output, "objects: 2,")
 	}
+	linked := t.TempDir()
+	for name, to := range map[string]string{"there": folder, "loop": linked, ".#lock.yaml": "nowhere"} {
+		require.NoError(t, os.Symlink(to, filepath.Join(linked, name)))
+	}
+	_, output = check("", "-f", linked)
+	assert.Contains(t, output, "objects: 2, errors: 0")
 	code, _ = check("", "-f", filepath.Join(folder, "absent.yaml"))
 	assert.Equal(t, 2, code)
 }

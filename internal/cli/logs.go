@@ -219,8 +219,11 @@ func (t *logsTest) samplePod(ctx context.Context, objects *manifest.Cluster, job
 		}
 	}
 	pod := job.MadeUpPod(t.pod, t.sample.Container)
-	if i := slices.IndexFunc(candidates, func(p corev1.Pod) bool { return p.Name == t.pod || t.pod == "" && job.Selects(&p) }); i >= 0 {
+	candidates = slices.DeleteFunc(candidates, func(p corev1.Pod) bool { return t.pod != "" && p.Name != t.pod })
+	if i := slices.IndexFunc(candidates, func(p corev1.Pod) bool { return job.Selects(&p) }); i >= 0 {
 		pod = &candidates[i]
+	} else if t.pod != "" && len(candidates) > 0 {
+		pod = &candidates[max(0, slices.IndexFunc(candidates, func(p corev1.Pod) bool { return p.Namespace == pod.Namespace }))]
 	} else {
 		t.notes = append(t.notes, "the pod is made up: describe it with --pod, --container, --pod-labels and --pod-annotations")
 	}

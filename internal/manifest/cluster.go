@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	promv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -89,12 +91,12 @@ func Load(paths []string, stdin io.Reader, namespace string) (*Cluster, error) {
 }
 
 func admit(o *Object, namespace string, uid types.UID) (a admission) {
-	if o.GetNamespace() == "" && o.GetKind() != "" {
+	if given, _, _ := unstructured.NestedFieldNoCopy(o.Object, "metadata", "namespace"); (given == nil || given == "") && o.GetKind() != "" {
 		o.SetNamespace(namespace)
 	}
-	kind := o.GroupVersionKind()
+	kind := schema.FromAPIVersionAndKind(o.GetAPIVersion(), o.GetKind())
 	definition, fault := definitionOf(kind)
-	if fault != "" {
+	if fault = cmp.Or(o.hidesObjects(), fault); fault != "" {
 		a.faults = []string{fault}
 	} else if a.ours = definition != nil; a.ours {
 		if a.faults = definition.admit(o); len(a.faults) > maxFaults {
@@ -159,6 +161,9 @@ func (c *Cluster) add(o *Object, a admission) {
 		return
 	}
 	if !a.ours {
+		if o.GetKind() == "" && o.Object["metadata"] != nil && o.Object["spec"] != nil {
+			c.Findings.Add(Note, o, "this has no kind, so it was not checked: see to the spelling of apiVersion and kind")
+		}
 		c.addCore(o)
 		return
 	}

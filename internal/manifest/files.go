@@ -3,7 +3,6 @@ package manifest
 import (
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +37,7 @@ func filesIn(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// filesBelow returns a path itself, or the manifests below it. Hidden folders, such as .git, are skipped.
+// filesBelow returns a path itself, or the manifests below it.
 func filesBelow(root string) ([]string, error) {
 	if root == Stdin {
 		return []string{root}, nil
@@ -46,20 +45,37 @@ func filesBelow(root string) ([]string, error) {
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return []string{root}, err
 	}
-	var files []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fmt.Errorf("in %s: %w", root, err)
-		case path != "." && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			files = append(files, filepath.Join(root, path))
-		}
-		return nil
-	})
+	files, err := walk(root, map[string]bool{})
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s holds no .yaml, .yml or .json file", root)
+	}
+	return files, err
+}
+
+// walk follows links, into each folder once. It skips what is hidden, such as .git and editors' locks.
+func walk(folder string, seen map[string]bool) (files []string, err error) {
+	place, err := filepath.Abs(folder)
+	if err == nil {
+		place, err = filepath.EvalSymlinks(place)
+	}
+	if err != nil || seen[place] {
+		return nil, err
+	}
+	seen[place] = true
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, broken := os.Stat(path); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case broken == nil && info.IsDir():
+			below, err := walk(path, seen)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
+		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			files = append(files, path)
+		}
 	}
 	return files, err
 }

@@ -5,6 +5,7 @@ package manifest
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,19 @@ func (o *Object) LineOf(message string) int {
 		at, rest = next, after
 	}
 	return at.line
+}
+
+// hidesObjects names a slip, in an object of any kind, behind which one of ours could go unchecked.
+func (o *Object) hidesObjects() string {
+	items, hasItems := o.Object["items"]
+	of, isList := strings.CutSuffix(o.GetKind(), "List")
+	switch kind := o.GetKind(); {
+	case slices.ContainsFunc(o.place.children, func(field place) bool { return field.key == "kind" && field.repeats }):
+		return "kind: is given twice: put a line with --- between two objects"
+	case kind == "List" && !hasItems, isList && items != nil && (of == "" || crds()[stem(of)] != nil):
+		return "items: must be a list: check its spelling, and start each item with a dash"
+	}
+	return ""
 }
 
 // place is where a value stands in its file. It takes far less memory than the parser's own tree.

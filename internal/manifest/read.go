@@ -127,12 +127,20 @@ func errorAt(line int, format string, args ...any) error {
 	return &lineError{line, fmt.Sprintf(format, args...)}
 }
 
-var libraryPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+var (
+	libraryPrefix = regexp.MustCompile(`^(?:line (\d+): )?`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+)
 
 func (d *document) syntaxError(err error) *lineError {
-	prefix := libraryPrefix.FindStringSubmatch(err.Error())
+	cause := yamlhint.Redact(err, d.text)
+	prefix := libraryPrefix.FindStringSubmatch(cause)
 	line, _ := strconv.Atoi(prefix[1])
-	message := "this is not YAML or JSON: " + strings.TrimPrefix(err.Error(), prefix[0])
+	if anchor := unknownAnchor.FindStringSubmatch(err.Error()); anchor != nil { // The library gives it no line.
+		before, _, _ := bytes.Cut(d.text, []byte("*"+anchor[1]))
+		line = 1 + bytes.Count(before, []byte("\n"))
+	}
+	message := "this is not YAML or JSON: " + strings.TrimPrefix(cause, prefix[0])
 	if at, cause := yamlhint.Cause(d.text); at > 0 {
 		message += fmt.Sprintf("; line %d %s", d.linesBefore+at, cause)
 	}

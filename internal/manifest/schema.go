@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"gleaner.dev/gleaner/deploy"
+	"gleaner.dev/gleaner/internal/dial"
 )
 
 // crd validates objects with the API server's own libraries.
@@ -111,6 +112,10 @@ func (c *crd) admit(o *Object) []string {
 		errs, _ = c.rules.Validate(context.Background(), nil, c.structure, object, nil, celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
+		if value, isText := err.BadValue.(string); isText { // Findings end up in the logs of CI.
+			err.BadValue = dial.RedactText(value)
+			err.Detail = strings.ReplaceAll(err.Detail, value, dial.RedactText(value))
+		}
 		faults = append(faults, strings.Replace(err.Error(), ": "+err.Field+" in body", ":", 1))
 	}
 	return faults
@@ -125,6 +130,7 @@ func metadataFaults(object map[string]any, err error) (faults []string) {
 		}
 	}
 	mustBeText("name", metadata["name"])
+	mustBeText("namespace", metadata["namespace"])
 	for _, name := range []string{"labels", "annotations"} {
 		values, _ := metadata[name].(map[string]any)
 		for key, value := range values {

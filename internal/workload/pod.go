@@ -25,6 +25,9 @@ const ContainerName = "grafana-agent"
 // ReloaderName is that of the container which ran beside the Grafana Agent. No pod of Gleaner's has it.
 const ReloaderName = "config-reloader"
 
+// PlanFlag gives a collector the name of its plan's Secret.
+const PlanFlag = "--plan.secret"
+
 const (
 	port         = 8080
 	versionLabel = "app.kubernetes.io/version"
@@ -130,7 +133,7 @@ func (b *builder) podMeta(selector map[string]string) metav1.ObjectMeta {
 func (b *builder) collector(run program, mounts []corev1.VolumeMount) corev1.Container {
 	spec := &b.agent.Spec
 	args := append([]string{
-		"--plan.secret=" + b.agent.Namespace + "/" + run.plan.Index(),
+		PlanFlag + "=" + b.agent.Namespace + "/" + run.plan.Index(),
 		"--plan.key-file=" + path.Join(keyFolder, plan.KeyFile),
 		"--storage.path=" + cmp.Or(run.storagePath, dataFolder),
 		fmt.Sprintf("--web.listen-address=:%d", port),

@@ -44,6 +44,7 @@ func Run(cluster *manifest.Cluster, options Options) *Report {
 	report := &Report{Objects: cluster.Ours, Agents: c.agents(cluster.Agents)}
 	c.agents(cluster.Replaced.Agents)
 	report.StandIns = c.unselected(cluster.Objects, false)
+	c.noteUnselected(report.StandIns)
 	c.unselected(cluster.Replaced.Objects, true)
 	c.traits()
 
@@ -114,6 +115,22 @@ func (c *checker) unselected(objects hierarchy.Objects, namesRepeat bool) (stand
 		}
 	}
 	return c.judge(standIns, func(a *Agent) { a.translate(a.Trees[0]) })
+}
+
+// noteUnselected is silent if the input has no agent, as a team's manifests seldom do.
+func (c *checker) noteUnselected(standIns []*Agent) {
+	note := func(uid types.UID) {
+		if o := c.cluster.Origin(uid); o != nil && len(c.cluster.Agents) > 0 {
+			c.findings.Add(manifest.Note, o, "no GrafanaAgent in the input runs it, so it is checked as trusted; a selector of Namespaces by label needs those in the input")
+		}
+	}
+	for _, standIn := range standIns {
+		instance := standIn.Trees[0].Instances[0]
+		note(instance.GetUID())
+		for _, monitor := range instance.Monitors {
+			note(monitor.UID)
+		}
+	}
 }
 
 // standIn is the most lenient agent, so that only an object's own mistakes show.

@@ -10,7 +10,7 @@ import (
 	"gleaner.dev/gleaner/internal/workload"
 )
 
-var credentialName = regexp.MustCompile(`(?i)pass(word|wd|phrase|$)|pwd|secret|token|credential|(^|[_-]|api|access)key($|[_-])|auth($|[_-]|oriz)|dsn`)
+var credentialName = regexp.MustCompile(`(?i)pass(word|wd|phrase|$)|(^|[_-])pass[_-]|pwd|secret|token|credential|(^|[_-]|api|access)key($|[_-])|auth($|[_-]|oriz)|dsn`)
 
 // NamesCredential reports whether a variable, flag or label of this name is likely to hold one.
 func NamesCredential(name string) bool { return credentialName.MatchString(name) }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ var (
 	secretMaps = []string{"headers", "http_headers", "endpoint_params", "claims", "proxy_connect_header"}
 	// plainHeaders are known to hold none.
 	plainHeaders = []string{"x-scope-orgid"}
+	// onlyGroups matches a replacement that has no text of its own.
+	onlyGroups = regexp.MustCompile(`^(\$(\d+|\{\w+\}))+$`)
+	// bareQuery is that of a path, or of an address without a scheme.
+	bareQuery = regexp.MustCompile(`\?[\w.%\[\]-]+=\S+`)
 )
 
 // masker takes credentials out of a piece of Prometheus's configuration, and says what must be put back.
@@ -69,7 +74,7 @@ func (m *masker) maskMapping(key string, node *yaml.Node) {
 	case "authorization":
 		m.maskFile(node, "credentials_file", "credentials")
 	case "relabel_configs":
-		if target, value := field(node, "target_label"), field(node, "replacement"); target != nil && value != nil && !strings.HasPrefix(value.Value, "$") {
+		if target, value := field(node, "target_label"), field(node, "replacement"); target != nil && value != nil && !onlyGroups.MatchString(value.Value) {
 			m.maskLabel(target.Value, value)
 		}
 	}
@@ -158,8 +163,10 @@ func maskAll(node *yaml.Node) {
 
 // maskAddress takes away the user and the query of what looks like an address.
 func maskAddress(text string) string {
-	if !strings.Contains(text, "://") && !strings.Contains(text, "@") {
-		return text
+	if !strings.Contains(text, "://") {
+		if text = bareQuery.ReplaceAllString(text, "?redacted"); !strings.Contains(text, "@") {
+			return text
+		}
 	}
 	return dial.RedactText(text)
 }

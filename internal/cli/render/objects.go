@@ -2,7 +2,6 @@ package render
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -101,48 +100,4 @@ func maskObject(object runtime.Object) {
 	case *appsv1.Deployment:
 		maskPod(&object.Spec.Template)
 	}
-}
-
-func maskPod(pod *corev1.PodTemplateSpec) {
-	// Without its secret key, this digest would let a password be guessed.
-	if _, signed := pod.Annotations[workload.ContentAnnotation]; signed {
-		pod.Annotations[workload.ContentAnnotation] = masked
-	}
-	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		for i, variable := range container.Env {
-			container.Env[i].Value = maskNamed(variable.Name, variable.Value)
-		}
-		maskArguments(container.Command)
-		maskArguments(container.Args)
-	}
-}
-
-func maskArguments(words []string) {
-	flag := ""
-	for i, word := range words {
-		name, value, hasValue := strings.Cut(word, "=")
-		switch isFlag := strings.HasPrefix(word, "-"); {
-		case isFlag && hasValue:
-			words[i], flag = name+"="+maskNamed(name, value), ""
-		case isFlag:
-			flag = word
-		default:
-			words[i], flag = maskNamed(flag, word), ""
-		}
-	}
-}
-
-var (
-	// whereabouts matches a path or a reference to a variable. A key in base64 may start with a slash too.
-	whereabouts = regexp.MustCompile(`^(/[a-z][a-z0-9._-]*/[\w./-]+|\$\(\w+\))$`)
-	namesPath   = regexp.MustCompile(`(?i)(file|path|dir)$`)
-)
-
-// maskNamed spares what only says where a credential is.
-func maskNamed(name, value string) string {
-	isPlace := whereabouts.MatchString(value) || namesPath.MatchString(name) && strings.HasPrefix(value, "/")
-	if value != "" && check.NamesCredential(name) && !isPlace {
-		return masked
-	}
-	return maskAddress(value)
 }

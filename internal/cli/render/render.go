@@ -63,24 +63,11 @@ func Run(cluster *manifest.Cluster, options Options) (*Result, error) {
 			result.Configs = append(result.Configs, configs...)
 		}
 	}
-	for _, standIn := range report.StandIns {
-		instance := standIn.Trees[0].Instances[0]
-		result.noteUnselected(cluster.Origin(instance.GetUID()))
-		for _, monitor := range instance.Monitors {
-			result.noteUnselected(cluster.Origin(monitor.UID))
-		}
-	}
 	for _, trait := range cluster.OfKind(oam.GroupVersion.WithKind(oam.MetricsTraitKind).GroupKind()) {
 		result.Findings.Add(manifest.Note, trait, "is left out: its Service and ServiceMonitor depend on the pods and Services in the cluster")
 	}
 	result.Findings = result.Findings.Sorted()
 	return result, nil
-}
-
-func (r *Result) noteUnselected(o *manifest.Object) {
-	if o != nil {
-		r.Findings.Add(manifest.Note, o, "is left out: no GrafanaAgent in the input selects it")
-	}
 }
 
 // assumeAgent adds an agent with the default settings that trusts everyone and, if there are only
