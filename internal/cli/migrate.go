@@ -37,7 +37,7 @@ On a cluster, -n keeps to one namespace's agents. The exit code is 1 while somet
 	var chart string
 	flags, images := command.Flags(), &input.options.Workload
 	flags.StringVar(&chart, "chart", "deploy/chart", "Folder or archive of Gleaner's chart, for the commands")
-	flags.StringVar(&images.Image, "image", images.Image, "Gleaner's image, where the cluster can pull it")
+	flags.StringVar(&images.Image, "image", "", "Gleaner's image, where the cluster can pull it; by default the installed one, or "+images.Image)
 	flags.StringVar(&images.ExporterRegistry, "exporter-registry", "", "A mirror for the exporters' images")
 	command.RunE = func(_ *cobra.Command, more []string) error {
 		options := migrate.Options{

@@ -72,6 +72,15 @@ func TestMigrateUpgradesOnlyAReleaseOfHelms(t *testing.T) {
 	for _, metadata := range []string{"labels: {" + label + "}", released + "labels: {helm.toolkit.fluxcd.io/name: g, " + label + "}"} {
 		step := install(metadata)
 		assert.Empty(t, step.Commands)
-		assert.Contains(t, strings.Join(step.Advice, "\n"), `{"generatedLabels":{"team":"a"}}`)
+		assert.Contains(t, strings.Join(step.Advice, "\n"), `"generatedLabels":{"team":"a"}`)
 	}
+}
+
+func TestMigrateKeepsTheImageAndPullSecretsOfAnInstalledGleaner(t *testing.T) {
+	old := strings.Replace(migrateOperator("m/op", migrateImage, "", ""), "containers:", "imagePullSecrets: [{name: theirs}], containers:", 1)
+	install := func(input string) string { return migrateStep(t, migration(t, input).Steps, "Install").Commands[0] }
+	assert.Regexp(t, `"repository":"localhost/gleaner".*theirs`, install(old))
+	upgrade := install(old + migrateGleaner("-collector-image=r.example/gleaner:v2"))
+	assert.Contains(t, upgrade, `{"repository":"r.example/gleaner","tag":"v2"}`)
+	assert.NotContains(t, upgrade, "theirs")
 }

@@ -92,6 +92,10 @@ func migrateOperator(place, image, args, spec string) string {
 		"spec: {selector: {matchLabels: {a: b}}, template: {spec: {containers: [{name: c, image: '"+image+"', args: ["+args+"]}]}}, "+spec+"}")
 }
 
+func migrateGleaner(args string) string {
+	return migrateOperator("g/gleaner-operator labels: {app.kubernetes.io/name: gleaner-operator}, annotations: {"+migrateHelmMarks+"}", "gleaner", args, "")
+}
+
 func migrateCRD(name, metadata, rest string) string {
 	return migrateDoc("apiextensions.k8s.io/v1", "CustomResourceDefinition", "/"+name+" "+metadata, rest)
 }
@@ -186,6 +190,12 @@ func TestMigrateFindsEachDifferenceAndNoNearMiss(t *testing.T) {
 		"a port as a pattern":        {"stops-working", "spec.endpoints[0].port", agent + migrateMonitor("m/s", "", "port: 'a|b'"), agent + migrateMonitor("m/s", "", "port: a-b")},
 		"an exec probe": {"would-stop", "no shell", migrateAgent("containers: [{name: grafana-agent, livenessProbe: {exec: {command: [sh]}}}]", "", ""),
 			migrateAgent("containers: [{name: grafana-agent, livenessProbe: {tcpSocket: {port: 8080}}}]", "", "")},
+		"the old Secret by name": {"would-stop", "use Secret a-secrets", migrateAgent("volumes: [{name: v, secret: {secretName: a-secrets}}]", "", ""),
+			migrateAgent("volumes: [{name: v, secret: {secretName: b-secrets}}]", "", "")},
+		"a sidecar's empty mount": {"set-aside", "spec.containers[0].volumeMounts[0] is empty",
+			migrateAgent("containers: [{name: s, image: s, volumeMounts: [{name: secrets, mountPath: /s}]}]", "", ""), migrateAgent("containers: [{name: s, image: s}]", "", "")},
+		"an installed Gleaner's namespaces": {"gleaner-scope", "is not in -namespace=x", agent + operator + migrateGleaner("-namespace=x"), agent + operator + migrateGleaner("'-namespace=x,m'")},
+		"an installed Gleaner's selector":   {"gleaner-scope", "do not match -agent-selector=x", agent + operator + migrateGleaner("-agent-selector=x"), agent + migrateGleaner("-agent-selector=x")},
 		"a file of the old Secret": {"stops-working", "which is empty",
 			agent + additional + migrateDoc("v1", "Secret", "m/s", "stringData: {k: '[{job_name: a, bearer_token_file: /var/lib/grafana-agent/secrets/x}]'}"),
 			agent + additional + migrateDoc("v1", "Secret", "m/s", "stringData: {k: '[{job_name: a, bearer_token_file: /x}]'}")},
@@ -275,15 +285,17 @@ func TestMigrateFindsATenantsRefusedAddresses(t *testing.T) {
 	}
 	logStore := func(to string) string { return migrateOurs("LogsInstance", "t/i", "clients: [{url: '"+to+"'}]") }
 	ownStore := store("url: 'http://store'")
+	service := func(spec string) string { return migrateDoc("v1", "Service", "t/db", "spec: {"+spec+"}") }
 
 	for name, c := range map[string]struct{ want, hit, miss string }{
-		"a prober beside the agent": {"Probe t/p:  job probe/t/p dials localhost", probe("url: 'localhost:9115'"), probe("url: 'blackbox:9115'")},
-		"a rule":                    {"ServiceMonitor t/s:  job serviceMonitor/t/s/0 dials 127.0.0.1", scrapes(address("127.0.0.1:$1")), scrapes(address("127.0.0.1:1"), address("$1:80"))},
-		"a proxy":                   {"dials ::1", migrateMonitor("t/s", "", "proxyUrl: 'http://[::1]:3128'"), migrateMonitor("t/s", "", "proxyUrl: 'http://proxy', relabelings: ["+address("localhost:1")+"]")},
-		"a token":                   {"dials auth.localhost", token("http://auth.localhost/token"), token("http://notlocalhost/token")},
-		"a store":                   {"MetricsInstance t/i: spec.remoteWrite[0] dials localhost", store("url: 'http://me:canary@localhost:8005'"), ownStore},
-		"a store of logs":           {"LogsInstance t/i: spec.clients[0] dials 127.0.0.1", logStore("http://127.0.0.1:3100"), logStore("http://loki:3100")},
-		"another than its own pods": {"scrapes exporter, and a tenant may scrape only its own pods", ownStore + scrapes(address("exporter:9116")), ownStore + scrapes(address("${1}:9116"))},
+		"a prober beside the agent":  {"Probe t/p:  job probe/t/p dials localhost", probe("url: 'localhost:9115'"), probe("url: 'blackbox:9115'")},
+		"a rule":                     {"ServiceMonitor t/s:  job serviceMonitor/t/s/0 dials 127.0.0.1", scrapes(address("127.0.0.1:$1")), scrapes(address("127.0.0.1:1"), address("$1:80"))},
+		"a proxy":                    {"dials ::1", migrateMonitor("t/s", "", "proxyUrl: 'http://[::1]:3128'"), migrateMonitor("t/s", "", "proxyUrl: 'http://proxy', relabelings: ["+address("localhost:1")+"]")},
+		"a token":                    {"dials auth.localhost", token("http://auth.localhost/token"), token("http://notlocalhost/token")},
+		"a store":                    {"MetricsInstance t/i: spec.remoteWrite[0] dials localhost", store("url: 'http://me:canary@localhost:8005'"), ownStore},
+		"a store of logs":            {"LogsInstance t/i: spec.clients[0] dials 127.0.0.1", logStore("http://127.0.0.1:3100"), logStore("http://loki:3100")},
+		"endpoints that are no pods": {"Service t/db, which selects no pods", ownStore + scrapes() + service(""), ownStore + scrapes() + service("selector: {a: b}")},
+		"another than its own pods":  {"scrapes exporter, and a tenant may scrape only its own pods", ownStore + scrapes(address("exporter:9116")), ownStore + scrapes(address("${1}:9116"))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -323,7 +335,7 @@ func TestMigrateOrdersItsSteps(t *testing.T) {
 	report := migration(t, input, args...)
 	assert.Equal(t, "crd-unprotected", report.Findings[0].Check)
 	assert.Contains(t, report.Steps[1].Advice[0], "integration-refused")
-	assert.Regexp(t, `(?s)^kubectl --context=prod annotate .*crane copy -- quay.io/\S+ r.example/mirror/.* apply --server-side .* rolebinding .*--replicas=0.* patch .*`+
+	assert.Regexp(t, `(?s)^kubectl --context=prod annotate .*crane copy -- quay.io/\S+ r.example/mirror/.* run gleaner-trial .* apply --server-side .* rolebinding .*--replicas=0.* patch .*`+
 		`helm --kube-context=prod .*"repository":"r.example:5000/gleaner","tag":"v1".*TakenOver`, migrateScript(report.Steps))
 	assert.NotContains(t, migrateScript(report.Steps), " delete ")
 	assert.Regexp(t, `(?s)gleaner-operator --replicas=0.*gleaner.dev/integration.*observability/agent:v0.44.2.*grafana-agent-operator --replicas=1.*rollout status`, migrateScript(report.Back))
@@ -362,12 +374,12 @@ func TestMigratePatchesAnAgentSoThatFluxKeepsIt(t *testing.T) {
 
 func TestMigrateLeavesAlloysCRDAlone(t *testing.T) {
 	input := migrateAgent("", "", "") + migrateCRD("podlogs.monitoring.grafana.com", migrateFluxMarks, "spec: {versions: [{name: v1alpha2, served: true}]}")
-	assert.Contains(t, migration(t, input, "--chart=c.tgz").Steps[0].Commands[0], "tar -xzOf c.tgz gleaner/crds/")
+	assert.Contains(t, migrateStep(t, migration(t, input, "--chart=c.tgz").Steps, "Apply").Commands[0], "tar -xzOf c.tgz gleaner/crds/")
 	report := migration(t, input)
 	assert.Empty(t, migrateLines(report, "crd-unprotected"))
 	files, err := filepath.Glob(testenv.Path(t, "deploy/crds/*.yaml"))
 	require.NoError(t, err)
-	apply := report.Steps[0].Commands[0]
+	apply := migrateStep(t, report.Steps, "Apply").Commands[0]
 	assert.Equal(t, len(files)-1, strings.Count(apply, "--filename="))
 	for _, file := range files {
 		assert.Equal(t, !strings.Contains(file, "podlogs"), strings.Contains(apply, "deploy/chart/crds/"+filepath.Base(file)), file)

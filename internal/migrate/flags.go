@@ -64,7 +64,7 @@ func (a *analysis) carryFlags() {
 			a.carryFlag(old, name, old.flags[name])
 		}
 	}
-	if len(a.operators) > 0 && a.operators[0].bundle == nil {
+	if len(a.operators) > 0 && a.operators[0].bundle == nil && a.gleaner == nil {
 		a.carryPod(a.operators[0])
 	}
 }

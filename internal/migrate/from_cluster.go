@@ -53,6 +53,7 @@ type answer struct {
 func FromCluster(ctx context.Context, client *cluster.Client, home string) (*Input, error) {
 	r := &reading{Input: &Input{live: true}, ctx: ctx, client: client, fallback: []string{home}}
 	r.lookup, r.allowed, r.answer = remembered(r.source), r.review, remembered(r.ask)
+	r.services = remembered(r.listServices)
 	var err error
 	if r.agents, err = visible[*v1alpha1.GrafanaAgent](r, cluster.Agents); err != nil {
 		return nil, err
@@ -87,6 +88,7 @@ var behindGap = map[string]string{
 	"statefulsets.apps":                     "a chart that bundles the old operator may not be recognised",
 	"prometheusrules.monitoring.coreos.com": "rules there were not examined",
 	"configmaps":                            "rule files and credentials there were not examined",
+	"services":                              "a tenant's monitor there may scrape endpoints that are not its pods",
 	"secrets":                               "those that objects name are taken to be sound",
 	"namespaces":                            "selectors of namespaces may match more than is reported",
 }
@@ -139,6 +141,16 @@ func (r *reading) readRules() error {
 	configMaps, err := visible[corev1.ConfigMap](r, cluster.ConfigMaps)
 	r.addRules(rules, configMaps)
 	return err
+}
+
+func (r *reading) listServices(namespace string) []corev1.Service {
+	services, err := cluster.List[corev1.Service](r.ctx, r.client, cluster.Services, cluster.Query{Namespace: namespace})
+	if gap, isGap := cluster.AsGap(err); isGap {
+		r.noteGaps([]cluster.Gap{gap})
+	} else if err != nil {
+		r.fail(err)
+	}
+	return services
 }
 
 func (r *reading) source(ref translate.Ref) translate.Source {

@@ -26,6 +26,11 @@ func FromFiles(files *manifest.Cluster) *Input {
 	in.deployments = decodeAll[appsv1.Deployment](in, files, groupKind(deploymentKind))
 	in.statefulSets = decodeAll[metav1.PartialObjectMetadata](in, files, groupKind(statefulSetKind))
 	in.addRules(decodeAll[prometheusRule](in, files, groupKind(ruleKind)), decodeAll[corev1.ConfigMap](in, files, groupKind(cluster.ConfigMaps)))
+	services := map[string][]corev1.Service{}
+	for _, service := range decodeAll[corev1.Service](in, files, groupKind(cluster.Services)) {
+		services[service.Namespace] = append(services[service.Namespace], service)
+	}
+	in.services = func(namespace string) []corev1.Service { return services[namespace] }
 	for _, o := range files.All {
 		switch {
 		case o.GetKind() == "":

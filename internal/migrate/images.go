@@ -1,13 +1,15 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -23,24 +25,10 @@ var (
 
 const imageKind = "image"
 
-// carryOptions adds the user's choices, and those of a Gleaner that is installed already, to the values.
-func (a *analysis) carryOptions() error {
+// carryImage always names the image, as the chart that the commands use may be of another build than this program.
+func (a *analysis) carryImage() error {
 	o, v := &a.options, &a.values
-	if a.gleaner != nil {
-		for _, arg := range a.gleaner.Spec.Template.Spec.Containers[0].Args {
-			switch name, value, _ := strings.Cut(strings.TrimLeft(arg, "-"), "="); name {
-			case "trusted-namespaces":
-				o.Translate.TrustedNamespaces = append(strings.Split(value, ","), o.Translate.TrustedNamespaces...)
-			case "tenant-file-paths":
-				o.Translate.TenantFilePaths = append(strings.Split(value, ","), o.Translate.TenantFilePaths...)
-			}
-		}
-	}
-	v.TrustedNamespaces, v.TenantFilePaths, v.Exporters.Registry = o.Translate.TrustedNamespaces, o.Translate.TenantFilePaths, o.Workload.ExporterRegistry
-	o.Workload.Labels = v.GeneratedLabels
-	if o.Workload.Image == workload.DefaultImage {
-		return nil
-	}
+	o.Workload.Image = cmp.Or(o.Workload.Image, a.installed["collector-image"], workload.DefaultImage)
 	parsed, err := reference.Parse(o.Workload.Image)
 	named, ok := parsed.(reference.Named)
 	if err != nil || !ok {
@@ -88,6 +76,28 @@ func (a *analysis) mirrorStep() Step {
 		if source := a.images[image]; source != image {
 			step.Commands = append(step.Commands, shellescape.QuoteCommand([]string{"crane", "copy", "--", source, image}))
 		}
+	}
+	return step
+}
+
+// pullStep starts the image as each agent's pods would, since a pod that cannot pull it still replaces a working one.
+func (a *analysis) pullStep() Step {
+	step := Step{Title: "See that the agents can pull Gleaner's image"}
+	for _, g := range a.agents {
+		trial := corev1.Pod{TypeMeta: metav1.TypeMeta{APIVersion: "v1"}, Spec: corev1.PodSpec{
+			ServiceAccountName: g.Spec.ServiceAccountName, ImagePullSecrets: g.Spec.ImagePullSecrets, Tolerations: g.Spec.Tolerations,
+			ActiveDeadlineSeconds: new(int64(180)), // An injected sidecar would never end.
+			Containers: []corev1.Container{{
+				Name: "trial", Image: a.options.Workload.Image, Args: []string{"-version"}, Resources: g.Spec.Resources,
+				SecurityContext: &corev1.SecurityContext{
+					RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+					SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+				},
+			}},
+		}}
+		step.Commands = append(step.Commands, a.options.kubectl(g.Namespace, "run", "gleaner-trial", "--rm", "--attach", "--restart=Never",
+			"--pod-running-timeout=3m", "--image="+a.options.Workload.Image, "--overrides="+asJSON(trial)))
+		step.Advice = []string{"If one cannot, give that agent spec.imagePullSecrets: the chart's do not reach its pods."}
 	}
 	return step
 }

@@ -11,6 +11,7 @@ import (
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/kube"
+	"gleaner.dev/gleaner/internal/takeover"
 	"gleaner.dev/gleaner/internal/translate"
 )
 
@@ -33,8 +34,9 @@ type Input struct {
 	invalid      []Item
 
 	// lookup and allowed are called from several goroutines. What allowed cannot tell it notes, and allows.
-	lookup  func(translate.Ref) translate.Source
-	allowed func(kube.Permission) bool
+	lookup   func(translate.Ref) translate.Source
+	allowed  func(kube.Permission) bool
+	services takeover.Services
 
 	mu     sync.Mutex
 	unseen []string

@@ -24,7 +24,7 @@ type Options struct {
 	// Chart is the folder or archive of Gleaner's chart.
 	Chart     string
 	Translate translate.Options
-	// Workload has the images.
+	// Workload has the images. Gleaner's may be left empty.
 	Workload workload.Options
 	// Namespace, if set, is the only one whose agents are examined.
 	Namespace string
@@ -39,8 +39,10 @@ type analysis struct {
 	operators []*oldOperator
 	// gleaner is the Deployment of Gleaner's operator, if it is installed already.
 	gleaner *appsv1.Deployment
-	values  Values
-	agents  []*agent
+	// installed holds its flags.
+	installed map[string]string
+	values    Values
+	agents    []*agent
 	// selected counts objects once, however many select them.
 	selected map[Object]bool
 	// holdCRDs are the Helm releases whose uninstallation would delete CRDs.
@@ -53,8 +55,10 @@ type analysis struct {
 func Examine(in *Input, options Options) (*Report, error) {
 	a := &analysis{findings: findings{}, in: in, options: options, selected: map[Object]bool{}, holdCRDs: map[owner]bool{}, images: map[string]string{}}
 	a.findOperators()
+	a.readInstalled()
 	a.carryFlags()
-	if err := a.carryOptions(); err != nil {
+	a.carryOptions()
+	if err := a.carryImage(); err != nil {
 		return nil, err
 	}
 	for _, item := range in.invalid {
@@ -77,6 +81,13 @@ func Examine(in *Input, options Options) (*Report, error) {
 	report.Objects, report.Values, report.Findings = len(a.selected), a.values, a.sorted()
 	report.Unseen = append([]string{}, slices.Sorted(slices.Values(in.unseen))...)
 	return report, in.err
+}
+
+// carryOptions adds the user's choices to the values.
+func (a *analysis) carryOptions() {
+	o, v := &a.options, &a.values
+	v.TrustedNamespaces, v.TenantFilePaths, v.Exporters.Registry = o.Translate.TrustedNamespaces, o.Translate.TenantFilePaths, o.Workload.ExporterRegistry
+	o.Workload.Labels = v.GeneratedLabels
 }
 
 // manages applies the settings that Gleaner will have.
@@ -111,6 +122,7 @@ func (a *analysis) watched() hierarchy.Objects {
 }
 
 func (a *analysis) checkAgent(agent *agent) {
+	a.checkScope(agent)
 	a.checkPods(agent)
 	a.checkIgnoredOfAgent(agent)
 	a.checkPermissions(agent)

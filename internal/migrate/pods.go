@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/hierarchy"
 	"gleaner.dev/gleaner/internal/workload"
 )
@@ -57,17 +54,10 @@ func (a *analysis) checkPods(g *agent) {
 }
 
 func (a *analysis) checkPin(g *agent, field string, p pin) {
-	if p.image != "" && p.image != a.options.Workload.Image && !strings.Contains(p.image, "gleaner") && wouldRun(p.image) {
+	if p.image != "" && p.image != a.options.Workload.Image && !strings.Contains(p.image, "gleaner") && !workload.IsOldAgentImage(p.image) {
 		a.add(foreignImage, g.object(), field, "is "+p.image)
 		g.unpin = append(g.unpin, p)
 	}
-}
-
-// wouldRun asks the builder of pods, whose rule it is.
-func wouldRun(image string) bool {
-	agent := &v1alpha1.GrafanaAgent{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: v1alpha1.GrafanaAgentSpec{Image: &image}}
-	built, err := workload.BuildMetrics(agent, workload.Options{Image: workload.DefaultImage})
-	return err == nil && built.Shards[0].Spec.Template.Spec.Containers[0].Image == image
 }
 
 func selectsAny(tree *hierarchy.Tree) bool { return len(tree.Instances) > 0 }

@@ -152,7 +152,7 @@ func (a *analysis) translate(g *agent, trusted []string) translation {
 	if result := t.results[hierarchy.Integrations]; result != nil {
 		t.connections = result.Connect(translate.Plans{Metrics: t.units(hierarchy.Metrics), Logs: t.units(hierarchy.Logs), Running: translate.Unpublished{}})
 	}
-	t.weigh(g, a.values.Namespaces)
+	t.weigh(g, a.values.Namespaces, a.in.services)
 	return t
 }
 
@@ -164,13 +164,13 @@ func (t *translation) units(side hierarchy.Side) translate.Unpublished {
 }
 
 // weigh has the operator's own judgement say which faults block.
-func (t *translation) weigh(g *agent, watched []string) {
+func (t *translation) weigh(g *agent, watched []string, services takeover.Services) {
 	blocking := map[string]bool{}
 	for _, part := range takeover.Parts {
 		if t.results[part.Side] == nil {
 			continue
 		}
-		c := takeover.Case{Part: part, Agent: g.GrafanaAgent, Result: t.results[part.Side], Connections: t.connections, Ran: g.ran[part], Watched: watched}
+		c := takeover.Case{Part: part, Agent: g.GrafanaAgent, Result: t.results[part.Side], Connections: t.connections, Ran: g.ran[part], Watched: watched, Services: services}
 		losses, _ := c.Losses() // Only Access fails, and permissions have a check of their own.
 		ran := c.Ran != nil || slices.ContainsFunc(c.Result.Instances, func(i translate.InstanceResult) bool {
 			return part.Side != hierarchy.Integrations || part.Succeeds(i)
@@ -182,10 +182,10 @@ func (t *translation) weigh(g *agent, watched []string) {
 			}
 		}
 	}
-	t.eachFault(func(f fault) { t.faults[f] = blocking[path.Join(f.Kind, f.Namespace, f.Name)] })
+	t.eachFault(services, func(f fault) { t.faults[f] = blocking[path.Join(f.Kind, f.Namespace, f.Name)] })
 }
 
-func (t *translation) eachFault(visit func(fault)) {
+func (t *translation) eachFault(services takeover.Services, visit func(fault)) {
 	for side, result := range t.results {
 		for i, instance := range result.Instances {
 			if side != hierarchy.Integrations {
@@ -197,7 +197,7 @@ func (t *translation) eachFault(visit func(fault)) {
 			}
 		}
 		if side != hierarchy.Integrations {
-			for _, stoppage := range takeover.Stoppages(side, result) {
+			for _, stoppage := range takeover.Stoppages(side, result, services) {
 				visit(fault{stopsWorking, Object(stoppage.Key), stoppage.Cause})
 			}
 		}

@@ -20,12 +20,12 @@ func (a *analysis) steps() (there, back []Step) {
 	protect := a.protectCRDs(kept)
 	stop, start := a.stopOperators()
 	patch, unpatch := a.patchAgents()
-	var crds, install Step
+	var pull, crds, install Step
 	leftToDo := len(a.operators) > 0 || len(a.agents) > 0 && a.gleaner == nil
 	if leftToDo {
-		crds, install = a.applyCRDs(kept), a.installStep()
+		pull, crds, install = a.pullStep(), a.applyCRDs(kept), a.installStep()
 	}
-	there = []Step{protect, a.mendStep(), a.mirrorStep(), crds, a.grantStep(), stop, patch, install}
+	there = []Step{protect, a.mendStep(), a.mirrorStep(), pull, crds, a.grantStep(), stop, patch, install}
 	if leftToDo {
 		if len(a.operators) == 0 {
 			start.Advice = []string{"Give it the flags that it had."}
@@ -73,8 +73,8 @@ func (a *analysis) installStep() Step {
 	args := []string{"upgrade", "--install", "--create-namespace", "--skip-crds"}
 	if a.gleaner != nil {
 		args = append(args, "--reset-then-reuse-values")
-	} else if a.values.Image.Repository == "" && strings.HasPrefix(workload.DefaultImage, "localhost/") {
-		step.Advice = append(step.Advice, "Unless the nodes have "+workload.DefaultImage+", push it as docs/install.md says, and run this again with --image.")
+	} else if image := a.options.Workload.Image; strings.HasPrefix(image, "localhost/") {
+		step.Advice = append(step.Advice, "Unless the nodes have "+image+", push it as docs/install.md says, and run this again with --image.")
 	}
 	step.Commands = []string{a.options.helm(namespace, slices.Concat(args, a.values.asFlags(), []string{"--", name, a.options.Chart})...)}
 	return step

@@ -1,13 +1,16 @@
 package takeover
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"gleaner.dev/gleaner/api/v1alpha1"
 	"gleaner.dev/gleaner/internal/exporter"
@@ -54,7 +57,10 @@ type Case struct {
 	// Access is nil if permissions cannot be asked about.
 	Access translate.Access
 	// Watched holds the operator's namespaces. Empty is all.
-	Watched []string
+	Watched  []string
+	Services Services
+	// OldPod is nil if the old workload's template is not known.
+	OldPod *corev1.PodSpec
 }
 
 // Losses returns them whether or not they are accepted. The operator waits while one is not.
@@ -69,11 +75,7 @@ func (c Case) Losses() ([]Loss, error) {
 	if len(successors) == 0 {
 		losses = append(losses, c.ofWorkload("no selected %s takes its place", c.Side.InstanceKind()))
 	}
-	for _, patch := range workload.Containers(&c.Agent.Spec, c.Side.PodSettings(&c.Agent.Spec)) {
-		if patch.Name == workload.ContainerName && workload.RunsCommands(patch) {
-			losses = append(losses, c.ofWorkload("the agent gives container %s an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", patch.Name))
-		}
-	}
+	losses = append(losses, c.ofPod()...)
 	if c.Access == nil || c.Result.APIServer != nil {
 		return losses, nil
 	}
@@ -92,6 +94,31 @@ func (p Part) Succeeds(integration translate.InstanceResult) bool {
 func (c Case) ofWorkload(format string, args ...any) Loss {
 	kind, name := c.Workload(c.Agent.Name)
 	return Loss{ID: kind + "/" + name, Message: fmt.Sprintf("all that %s %s collects may stop: %s", kind, name, fmt.Sprintf(format, args...))}
+}
+
+// ofPod finds what the agent asks of its pods that worked only with the Grafana Agent.
+func (c Case) ofPod() (losses []Loss) {
+	spec := &c.Agent.Spec
+	own := &corev1.PodSpec{Volumes: spec.Volumes, InitContainers: spec.InitContainers, Containers: workload.Containers(spec, c.Side.PodSettings(spec))}
+	image := ptr.Deref(spec.Image, "")
+	for _, patch := range own.Containers {
+		if patch.Name != workload.ContainerName {
+			continue
+		}
+		if image = cmp.Or(patch.Image, image); workload.RunsCommands(patch) {
+			losses = append(losses, c.ofWorkload("the agent gives container %s an exec probe or hook, and Gleaner's image has no shell: use httpGet or sleep", patch.Name))
+		}
+	}
+	ranIt := func(old corev1.Container) bool { return old.Name == workload.ContainerName && old.Image == image }
+	if c.OldPod != nil && !workload.IsOldAgentImage(image) && slices.ContainsFunc(c.OldPod.Containers, ranIt) {
+		losses = append(losses, c.ofWorkload("the agent names the image %s, which the old pods run, and Gleaner would take it for a copy of its own: remove it", image))
+	}
+	for _, secret := range Secrets(c.Agent.Name) {
+		if Uses(own, secret) || slices.Contains(spec.Secrets, secret) {
+			losses = append(losses, c.ofWorkload("the agent's own settings use Secret %s, which only the Grafana Agent Operator keeps up: use a Secret of yours", secret))
+		}
+	}
+	return losses
 }
 
 func (c Case) ofGrants(missing []translate.Grant) (losses []Loss) {
@@ -127,7 +154,7 @@ func (c Case) ofObjects() (losses []Loss) {
 			add(hierarchy.Key{Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}, cause)
 		}
 	}
-	for _, stoppage := range Stoppages(c.Side, c.Result) {
+	for _, stoppage := range Stoppages(c.Side, c.Result, c.Services) {
 		add(stoppage.Key, " would stop working: "+stoppage.Cause)
 	}
 	return losses

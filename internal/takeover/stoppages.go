@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/prometheus/common/model"
+	corev1 "k8s.io/api/core/v1"
 
 	"gleaner.dev/gleaner/internal/dial"
 	"gleaner.dev/gleaner/internal/hierarchy"
+	"gleaner.dev/gleaner/internal/kubemeta"
 	"gleaner.dev/gleaner/internal/plan/commonplan"
 	"gleaner.dev/gleaner/internal/plan/logsplan"
 	"gleaner.dev/gleaner/internal/plan/metricsplan"
@@ -21,15 +23,21 @@ import (
 
 const addressRemedy = "change that, or have the administrator add the namespace to the GrafanaAgent's spec.trustedNamespaces"
 
+// signsOfRefusal spare most units their decoding.
+var signsOfRefusal = [][]byte{[]byte("://"), []byte(model.AddressLabel), []byte("ownPodsOnly")}
+
 // Stoppage is an instance or monitor that is accepted, and yet would not do what it did under the Grafana Agent.
 type Stoppage struct {
 	hierarchy.Key
 	Cause string
 }
 
+// Services returns those of a namespace. It is asked only about tenants that are kept to their own pods.
+type Services func(namespace string) []corev1.Service
+
 // Stoppages returns those of the metrics or the logs. Besides the translator's notes they cover a
 // tenant's addresses, which nothing else judges before a collector dials them.
-func Stoppages(side hierarchy.Side, result *translate.Result) (found []Stoppage) {
+func Stoppages(side hierarchy.Side, result *translate.Result, services Services) (found []Stoppage) {
 	for _, instance := range result.Instances {
 		for _, note := range instance.Notes {
 			if note.StopsWork() {
@@ -37,13 +45,13 @@ func Stoppages(side hierarchy.Side, result *translate.Result) (found []Stoppage)
 			}
 		}
 	}
-	refusals := metricsRefusals
+	refusals := func(encoded []byte) []string { return metricsRefusals(encoded, services) }
 	if side == hierarchy.Logs {
 		refusals = logsRefusals
 	}
 	for name, encoded := range result.Units {
-		if !bytes.Contains(encoded, []byte("://")) && !bytes.Contains(encoded, []byte(model.AddressLabel)) {
-			continue // Most name no address, and need no decoding.
+		if !slices.ContainsFunc(signsOfRefusal, func(sign []byte) bool { return bytes.Contains(encoded, sign) }) {
+			continue
 		}
 		object, _, _ := strings.Cut(name, "@")
 		for _, cause := range refusals(encoded) {
@@ -67,7 +75,7 @@ func keyOf(path string) (key hierarchy.Key) {
 	return key
 }
 
-func metricsRefusals(encoded []byte) (causes []string) {
+func metricsRefusals(encoded []byte, services Services) (causes []string) {
 	unit, err := metricsplan.Decode(encoded)
 	if err != nil || unit.Trusted {
 		return nil
@@ -78,13 +86,37 @@ func metricsRefusals(encoded []byte) (causes []string) {
 		}
 	}
 	for _, job := range unit.Jobs {
-		if host := fixedHost(job.TargetRules); host != "" && job.OwnPodsOnly {
+		host := fixedHost(job.TargetRules)
+		if job.OwnPodsOnly && host == "" {
+			host = podlessServices(job.Discovery, services)
+		}
+		if job.OwnPodsOnly && host != "" {
 			causes = append(causes, fmt.Sprintf("job %s scrapes %s, and a tenant may scrape only its own pods under its own remoteWrite or under tenantRouting", job.Name, host))
 		} else {
 			causes = append(causes, refusedDials("job "+job.Name, host, job.HTTP)...)
 		}
 	}
 	return causes
+}
+
+// podlessServices describes those that a job selects, and whose endpoints are written by hand or by another program.
+func podlessServices(query *metricsplan.Discovery, services Services) string {
+	if query == nil || query.Role != metricsplan.RoleEndpoints {
+		return ""
+	}
+	selector, _ := kubemeta.CompileSelector(query.Selector) // The translator has checked it.
+	var names []string
+	for _, namespace := range query.Scopes() {
+		for _, service := range services(namespace) {
+			if len(service.Spec.Selector) == 0 && service.Spec.Type != corev1.ServiceTypeExternalName && selector.Matches(kubemeta.PairsOf(service.Labels)) {
+				names = append(names, service.Namespace+"/"+service.Name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "the endpoints of Service " + slices.Min(names) + ", which selects no pods"
 }
 
 func logsRefusals(encoded []byte) (causes []string) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
@@ -12,6 +13,9 @@ import (
 
 // oldAgentImage matches grafana/agent in any registry, and the flattened names that mirrors give it.
 var oldAgentImage = regexp.MustCompile(`(?i)(^|[/_-])grafana[/_-]agent(-boringcrypto|-fips)?(:[^/@]+)?(@.+)?$`)
+
+// IsOldAgentImage reports whether an image in an agent's spec is set aside. Any other is run.
+func IsOldAgentImage(image string) bool { return oldAgentImage.MatchString(image) }
 
 const noReloader = "is set aside: Gleaner needs no config-reloader"
 
@@ -34,7 +38,7 @@ func (b *builder) image() string {
 }
 
 func (b *builder) unlessOldAgent(field, image string) string {
-	if oldAgentImage.MatchString(image) {
+	if IsOldAgentImage(image) {
 		b.note("%s %q is set aside: it is the Grafana Agent, and Gleaner runs its own collector", field, image)
 		return ""
 	}
@@ -55,6 +59,7 @@ func (b *builder) patch(collector corev1.Container) ([]corev1.Container, error) 
 				return nil, fmt.Errorf("%s: %w", field, err)
 			}
 		default:
+			b.noteEmptyMounts(field, patch)
 			containers = append(containers, patch)
 		}
 	}
@@ -107,4 +112,14 @@ func merge(base, patch corev1.Container) (corev1.Container, error) {
 	}
 	err = json.Unmarshal(mergedJSON, &merged)
 	return merged, err
+}
+
+// noteEmptyMounts is for a sidecar that read the Grafana Agent's config or credentials.
+func (b *builder) noteEmptyMounts(field string, sidecar corev1.Container) {
+	for i, mount := range sidecar.VolumeMounts {
+		isOwn := slices.ContainsFunc(b.pod.Volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })
+		if !isOwn && (mount.Name == "secrets" || mount.Name == "config-out") {
+			b.note("%s.volumeMounts[%d] is empty: Gleaner keeps no config or credentials in the volume %s", field, i, mount.Name)
+		}
+	}
 }

@@ -152,6 +152,7 @@ func TestMigrateStepsMendWhatBlocks(t *testing.T) {
 		require.Equal(c, 0, code, "%+v", after.Findings)
 	})
 
+	assert.Contains(t, migrateFollow(t, before.Steps, "See that the agents can pull", false), `pod "gleaner-trial" deleted`)
 	migrateFollow(t, before.Back, "Give the agents", false)
 	migrateFollow(t, before.Back, "Start", false)
 	agent := get(t, &v1alpha1.GrafanaAgent{ObjectMeta: named(home, "old")})

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -80,9 +81,24 @@ func (p *pass) losses(ctx context.Context, part takeover.Part, connections []tra
 	if err != nil {
 		return nil, err
 	}
-	losses, err := takeover.Case{
+	var unlisted error
+	services := map[string][]corev1.Service{} // The cache has only Gleaner's own.
+	c := takeover.Case{
 		Part: part, Agent: p.agent, Result: p.result, Connections: connections, Ran: ran, Access: p.access(ctx), Watched: p.options.Namespaces,
-	}.Losses()
+		Services: func(namespace string) []corev1.Service {
+			if _, listed := services[namespace]; !listed {
+				var list corev1.ServiceList
+				unlisted = cmp.Or(unlisted, p.live.List(ctx, &list, client.InNamespace(namespace)))
+				services[namespace] = list.Items
+			}
+			return services[namespace]
+		},
+	}
+	if len(p.owned.old) > 0 {
+		c.OldPod = &p.owned.old[0].template.Spec
+	}
+	losses, err := c.Losses()
+	err = cmp.Or(err, unlisted)
 	if losses = slices.DeleteFunc(losses, func(loss takeover.Loss) bool { return loss.IsAccepted(p.agent) }); len(losses) > 0 {
 		p.lookAgainIn(kube.DeniedFor)
 	}

@@ -20,7 +20,7 @@ import (
 
 func init() {
 	register(aTakeoverWaitsForGrantsAndConsent, aTakeoverWaitsForATenantOnLoopback, aTakeoverWaitsForTheOldOperator,
-		anOrphanedDaemonSetIsAdopted, rootKeepsAVolumeThatNoGroupOpens)
+		aTakeoverWaitsForATenantsEndpointsAndAMirroredImage, anOrphanedDaemonSetIsAdopted, rootKeepsAVolumeThatNoGroupOpens)
 }
 
 const oldOperator = "grafana-agent-operator"
@@ -134,6 +134,23 @@ func aTakeoverWaitsForATenantOnLoopback(w *world) {
 	assert.Equal(w, old.GetResourceVersion(), await[appsv1.StatefulSet](w, "main").ResourceVersion)
 
 	w.apply(agentWith("", "trustedNamespaces: [TENANT]"))
+	w.awaitAdopted()
+}
+
+func aTakeoverWaitsForATenantsEndpointsAndAMirroredImage(w *world) {
+	const everywhere, mirrored = "instanceNamespaceSelector: {}", "image: r.example/agent"
+	w.apply(agentWith(everywhere, mirrored), grant("TENANT"), monitorWith("TENANT", "db", ""),
+		`{apiVersion: monitoring.grafana.com/v1alpha1, kind: MetricsInstance, metadata: {name: own, namespace: TENANT},
+		  spec: {remoteWrite: [{url: "http://store"}], serviceMonitorSelector: {}}}`,
+		`{apiVersion: v1, kind: Service, metadata: {name: db, namespace: TENANT, labels: {app: db}}, spec: {clusterIP: None}}`)
+	old := w.createOld(strings.Replace(oldStatefulSet.manifest("main"), "image: grafana/agent", mirrored, 1))
+	w.start().awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "/db, which selects no pods", "/db,StatefulSet/main to")
+
+	w.apply(agentWith(everywhere+", allowTenantAddresses: true", mirrored))
+	w.awaitAgent(v1alpha1.ConditionTakenOver, "TakeoverBlocked", "r.example/agent, which the old pods run", "add StatefulSet/main to")
+	assert.Equal(w, old.GetResourceVersion(), await[appsv1.StatefulSet](w, "main").ResourceVersion)
+
+	w.apply(agentWith(everywhere+", allowTenantAddresses: true", ""))
 	w.awaitAdopted()
 }
 
