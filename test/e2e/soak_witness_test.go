@@ -95,6 +95,7 @@ func (w *soakWitness) lookAt(pod corev1.Pod, status corev1.ContainerStatus) {
 		case end == nil, end.ContainerID == "": // The kubelet makes one up for a container that it has removed.
 		case slices.ContainsFunc(w.endings, func(e ending) bool { return e.abrupt && e.container == end.ContainerID }):
 		case end.ExitCode == 0 && (isInit || pod.DeletionTimestamp != nil || strings.HasPrefix(end.Message, "drained after the hand-over")):
+		case end.ExitCode == 2 && end.Message == "" && pod.DeletionTimestamp != nil: // SIGTERM came before main, which logs at once.
 		default:
 			w.unasked[end.ContainerID] = fmt.Sprintf("%s/%s ended at %s with %d: %s", pod.Namespace, pod.Name, end.FinishedAt, end.ExitCode, end.Message)
 		}

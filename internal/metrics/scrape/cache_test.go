@@ -150,6 +150,31 @@ func TestAReplacedTargetGetsNoStaleMarkers(t *testing.T) {
 	require.Empty(t, r.sink.take(t))
 }
 
+func TestATargetThatComesAndGoesIsStaleOnlyAfterItsLastSample(t *testing.T) {
+	r := newRig(t, "")
+	nextMillisecond := func() int64 {
+		start := time.Now().UnixMilli()
+		require.Eventually(t, func() bool { return time.Now().UnixMilli() > start }, time.Minute, time.Millisecond)
+		return time.Now().UnixMilli()
+	}
+	r.scrape(1, "a 1\nb 1\n")
+	r.pool.Update(0, groupOf())
+	returned := nextMillisecond()
+	r.configure("")
+	r.scrape(returned, "a 1\n")
+	nextMillisecond()
+	r.pool.Close(true)
+	r.group.Close()
+
+	markers := withoutReports(r.sink.take(t))
+	require.Len(t, markers, 3)
+	for _, marker := range markers {
+		_, at, _ := strings.Cut(marker, " stale @")
+		require.Greater(t, at, fmt.Sprint(returned), marker)
+	}
+	require.Empty(t, r.group.departures)
+}
+
 func TestWriteRulesAndExternalLabels(t *testing.T) {
 	r := newRig(t, "", model.LabelSet{model.AddressLabel: "a", "region": "own"}, model.LabelSet{model.AddressLabel: "b"})
 	rules := jobConfig(t, `metric_relabel_configs: [{action: drop, source_labels: [__name__], regex: 'up|scrape_.*|secret'},

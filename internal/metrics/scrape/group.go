@@ -28,11 +28,23 @@ type Group struct {
 	// live counts the targets by id.
 	live    map[uint64]int
 	leaving map[*target]*time.Timer
+	// departures are those of the leaving targets, by id.
+	departures map[uint64]departure
+}
+
+// departure gives the stale markers of a target that comes and goes one time. Earlier ones would be older
+// than the samples of its return, and a store would refuse them.
+type departure struct {
+	latest  time.Time
+	waiting int
 }
 
 // NewGroup returns a group with no outputs. The name labels its metrics.
 func (e *Engine) NewGroup(name string) *Group {
-	g := &Group{engine: e, name: name, tables: map[string]*table{}, live: map[uint64]int{}, leaving: map[*target]*time.Timer{}}
+	g := &Group{
+		engine: e, name: name, tables: map[string]*table{},
+		live: map[uint64]int{}, leaving: map[*target]*time.Timer{}, departures: map[uint64]departure{},
+	}
 	g.SetOutputs(labels.EmptyLabels(), nil)
 	return g
 }
@@ -135,12 +147,11 @@ func (g *Group) finishLater(t *target, grace time.Duration, at time.Time, markSt
 	if g.live[t.id]--; g.live[t.id] == 0 {
 		delete(g.live, t.id)
 	}
+	g.departures[t.id] = departure{at, g.departures[t.id].waiting + 1}
 	g.finishing.Add(1)
 	g.leaving[t] = time.AfterFunc(grace, func() {
 		defer g.finishing.Done()
-		g.mu.Lock()
-		replaced := g.live[t.id] > 0
-		g.mu.Unlock()
+		at, replaced := g.depart(t)
 		if now := time.Now(); now.Before(at) {
 			at = now // Close has cut the wait short.
 		}
@@ -152,6 +163,19 @@ func (g *Group) finishLater(t *target, grace time.Duration, at time.Time, markSt
 		defer g.mu.Unlock()
 		delete(g.leaving, t)
 	})
+}
+
+// depart returns the time of a target's stale markers, and whether another has its labels by now.
+func (g *Group) depart(t *target) (at time.Time, replaced bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	d := g.departures[t.id]
+	if d.waiting--; d.waiting == 0 {
+		delete(g.departures, t.id)
+	} else {
+		g.departures[t.id] = d
+	}
+	return d.latest, g.live[t.id] > 0
 }
 
 // Metadata returns the type, help and unit of each family that a target now exposes, by name.
