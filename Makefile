@@ -138,7 +138,7 @@ bench-traits bench-nodes bench-gateway:
 	go run ./test/scale $(FLAGS) $(@:bench-%=%)
 
 bench-cli: ## Time gleaner's commands and page with 5,000 monitors and 20,000 targets
-	@hack/tools.sh test
+	@hack/tools.sh test browser
 	$(BUILD) -o .tools/peers/ ./cmd/gleaner ./cmd/gleaner-operator ./cmd/gleaner-metrics ./cmd/gleaner-logs
 	go run ./test/scale -trials 3 $(FLAGS) cli
 

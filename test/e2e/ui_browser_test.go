@@ -20,6 +20,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"gleaner.dev/gleaner/test/internal/browser"
 )
 
 // uiServe starts gleaner ui, and returns the address that it prints. Stopping it must be no failure.
@@ -57,16 +59,8 @@ func newUIBrowser(t *testing.T) *uiBrowser {
 	require.NoError(t, err)
 	// It goes with the cluster. Removing it sooner would race with the browser's last writes.
 	home := filepath.Join(os.Getenv("GLEANER_LAB"), "browser")
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(program), chromedp.StartTimeout(patience), chromedp.WindowSize(1440, 900), chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true), chromedp.Env("XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home),
-		// No name is looked up. One leads to loopback, as that of a site which attacks the page would.
-		chromedp.Flag("host-resolver-rules", "MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
+	ctx, stop := browser.New(context.Background(), program, home, patience)
+	t.Cleanup(stop)
 
 	b := &uiBrowser{T: t, ctx: ctx}
 	t.Cleanup(func() {

@@ -18,6 +18,7 @@ import (
 
 	remotev1 "gleaner.dev/gleaner/api/gleaner/v1alpha1"
 	"gleaner.dev/gleaner/api/v1alpha1"
+	"gleaner.dev/gleaner/test/internal/browser"
 )
 
 const (
@@ -266,7 +267,7 @@ func uiNarrowWindow(b *uiBrowser, address string) {
 }
 
 func uiRefusals(b *uiBrowser, address, namespace string) {
-	b.open(strings.Replace(address, "127.0.0.1", "rebound.test", 1), "")
+	b.open(strings.Replace(address, "127.0.0.1", browser.Rebound, 1), "")
 	b.see("body", "This page answers only as")
 
 	b.open(address+"X", "")

@@ -8,16 +8,9 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"time"
-
-	"gleaner.dev/gleaner/test/internal/measure"
 )
 
 var (
@@ -100,7 +93,7 @@ func timeCLI(ctx context.Context, c *cluster, shippers int) (err error) {
 	for _, row := range r.rows() {
 		add(r.time(row, func() (time.Duration, error) { return r.command(ctx, row) }))
 	}
-	add(r.timePage(ctx))
+	errs = append(errs, r.timePages(ctx, add))
 	return errors.Join(append(errs, t.print())...)
 }
 
@@ -135,65 +128,4 @@ func (r *cliRig) command(ctx context.Context, row cliRow) (time.Duration, error)
 		return 0, fmt.Errorf("%w:\n%.3000s", err, output)
 	}
 	return command.ProcessState.UserTime() + command.ProcessState.SystemTime(), nil
-}
-
-var (
-	pageAddress = regexp.MustCompile(`(http://\S+)/#token=(\S+)\n`)
-	pageAssets  = regexp.MustCompile(`(?:src|href)="/?([\w./-]+\.(?:js|css))"`)
-)
-
-// timePage times the start of gleaner ui, and then the page, the assets that it names and its overview. No browser runs.
-func (r *cliRig) timePage(ctx context.Context) (cliTiming, error) {
-	row := cliRow{name: "ui, from its start to the first view's data", goal: 2 * time.Second}
-	return r.time(row, func() (cpu time.Duration, err error) {
-		p, err := r.run(ctx, filepath.Join(r.bin, "gleaner"), "ui")
-		if err != nil {
-			return 0, err
-		}
-		defer p.stop(&err)
-		ctx, cancel := p.step()
-		defer cancel()
-		var address [][]byte
-		for ; address == nil; measure.Pause(ctx, 5*time.Millisecond) {
-			log, err := os.ReadFile(p.log)
-			if err = errors.Join(err, context.Cause(ctx)); err != nil {
-				return 0, err
-			}
-			address = pageAddress.FindSubmatch(log)
-		}
-		if err := loadPage(ctx, string(address[1]), string(address[2])); err != nil {
-			return 0, err
-		}
-		used, err := p.usage()
-		return used.cpu, err
-	})
-}
-
-func loadPage(ctx context.Context, base, token string) error {
-	var body []byte
-	for paths := []string{""}; len(paths) > 0; paths = paths[1:] {
-		asked, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/"+paths[0], nil)
-		if err != nil {
-			return err
-		}
-		asked.Header.Set("Authorization", "Bearer "+token)
-		response, err := httpClient.Do(asked)
-		if err != nil {
-			return err
-		}
-		body, err = io.ReadAll(response.Body)
-		if err = errors.Join(err, response.Body.Close()); err != nil || response.StatusCode != http.StatusOK {
-			return errors.Join(err, fmt.Errorf("/%s: %s: %.200s", paths[0], response.Status, body))
-		}
-		if paths[0] == "" {
-			for _, asset := range pageAssets.FindAllSubmatch(body, -1) {
-				paths = append(paths, string(asset[1]))
-			}
-			paths = slices.Concat(paths, []string{"api/overview"})
-		}
-	}
-	if !bytes.Contains(body, []byte("MetricsInstance")) {
-		return fmt.Errorf("the overview has no instance: %.200s", body)
-	}
-	return nil
 }
