@@ -137,6 +137,7 @@ func restAndRestart(w *world) {
 
 // steadily queries until stop is called, and fails the test if any query fails.
 func (w *world) steadily(cluster *v1alpha1.RemoteCluster) (stop func()) {
+	cluster = cluster.DeepCopy() // The test may go on to edit it.
 	token := w.callersToken()
 	return w.background(func(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, patience)

@@ -66,6 +66,9 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		f.api.ServeHTTP(w, r)
 		return
 	}
+	// The API server answers without reading the body, which can break off a request that is still sending one.
+	_, _ = io.Copy(io.Discard, r.Body)
+	r.Body, r.ContentLength = http.NoBody, 0
 	verdict := httptest.NewRecorder()
 	if f.api.ServeHTTP(verdict, r); verdict.Code != http.StatusNotFound {
 		w.WriteHeader(verdict.Code)

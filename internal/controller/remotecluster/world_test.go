@@ -381,6 +381,10 @@ func (w *world) query(cluster *v1alpha1.RemoteCluster, token string) int {
 		return 0
 	}
 	defer response.Body.Close()
+	if response.StatusCode >= http.StatusInternalServerError {
+		cause, _ := io.ReadAll(response.Body)
+		w.Logf("The gateway says: %s", cause)
+	}
 	return response.StatusCode
 }
 
